@@ -1,0 +1,3 @@
+from jobmuster.cli.main import main
+
+main(prog_name="jobmuster")

@@ -1,0 +1,1 @@
+"""Hook specifications and the values that plugins exchange with the core."""

@@ -1,0 +1,56 @@
+"""Reading the parts that all Kubernetes objects share."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from jobmuster.api.resources import Json
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """The value under nested keys, or None where a step is absent or is no object."""
+    for key in keys:
+        if not isinstance(value, dict):
+            return None
+        value = value.get(key)
+    return value
+
+
+def labels_of(obj: Json) -> Mapping[str, str]:
+    return dig(obj, "metadata", "labels") or {}
+
+
+def annotations_of(obj: Json) -> Mapping[str, str]:
+    return dig(obj, "metadata", "annotations") or {}
+
+
+def is_terminating(obj: Json) -> bool:
+    return obj["metadata"].get("deletionTimestamp") is not None
+
+
+def controller_of(obj: Json) -> Json | None:
+    """The owner reference that has `controller: true`."""
+    references: list[Json] = obj["metadata"].get("ownerReferences") or []
+    for reference in references:
+        if reference.get("controller"):
+            return reference
+    return None
+
+
+def find_condition(obj: Json, condition_type: str) -> Json | None:
+    conditions: list[Json] = dig(obj, "status", "conditions") or []
+    return next((c for c in conditions if c.get("type") == condition_type), None)
+
+
+def has_condition(obj: Json, condition_type: str) -> bool:
+    """Whether the object's status has that condition, and it is True."""
+    return dig(find_condition(obj, condition_type), "status") == "True"
+
+
+def format_time(moment: datetime) -> str:
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def parse_time(text: str) -> datetime:
+    moment = datetime.fromisoformat(text)
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -1,0 +1,40 @@
+"""Names for the collections that an API server serves."""
+
+from typing import Any, TypeAlias
+
+from attrs import frozen
+
+Json: TypeAlias = dict[str, Any]
+"""A Kubernetes object, or a part of one, as the API server spells it."""
+
+
+@frozen(cache_hash=True)
+class Resource:
+    """One collection, such as `Resource("apps/v1", "Deployment", "deployments")`."""
+
+    api_version: str
+    kind: str
+    plural: str
+    namespaced: bool = True
+
+    @property
+    def group(self) -> str:
+        return self.api_version.rpartition("/")[0]
+
+    @property
+    def version(self) -> str:
+        return self.api_version.rpartition("/")[2]
+
+    def __str__(self) -> str:
+        return f"{self.plural}.{self.group}" if self.group else self.plural
+
+
+POD = Resource("v1", "Pod", "pods")
+SERVICE = Resource("v1", "Service", "services")
+NODE = Resource("v1", "Node", "nodes", namespaced=False)
+CRD = Resource(
+    "apiextensions.k8s.io/v1",
+    "CustomResourceDefinition",
+    "customresourcedefinitions",
+    namespaced=False,
+)

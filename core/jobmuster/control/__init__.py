@@ -1,0 +1,1 @@
+"""One implementation of create, adopt, release, update and delete for every child."""

@@ -1,0 +1,1 @@
+"""The job life that frameworks share: suspend, restart, backoff, deadline, clean-up, TTL."""

@@ -1,0 +1,1 @@
+"""Plugin loading, the work queue and the reconcile loop."""

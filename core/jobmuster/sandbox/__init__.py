@@ -1,0 +1,1 @@
+"""A local control plane, and nodes that run pods as processes."""

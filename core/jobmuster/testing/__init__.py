@@ -1,0 +1,1 @@
+"""The pytest kit for jobmuster and for plugin authors."""

@@ -1,0 +1,1 @@
+"""Kubeflow TFJob."""
