@@ -1,0 +1,33 @@
+"""Finding the collection that holds a kind."""
+
+from cachetools import TTLCache
+
+from jobmuster.api.resources import Resource
+from jobmuster.kube.client import Client
+from jobmuster.kube.errors import Invalid, NotFound
+from jobmuster.kube.paths import group_path
+
+
+class Discovery:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        # Entries expire because a CRD can come back with another plural or scope.
+        self._kinds: TTLCache[str, dict[str, Resource]] = TTLCache(maxsize=512, ttl=600)
+
+    async def resolve(self, api_version: str, kind: str) -> Resource | None:
+        """None if the server does not serve the kind now. Only hits are answered from memory."""
+        kinds = self._kinds.get(api_version, {})
+        if kind not in kinds:
+            kinds = self._kinds[api_version] = await self._fetch(api_version)
+        return kinds.get(kind)
+
+    async def _fetch(self, api_version: str) -> dict[str, Resource]:
+        try:
+            listing = await self._client.request("GET", group_path(api_version))
+        except (NotFound, Invalid):
+            return {}
+        return {
+            entry["kind"]: Resource(api_version, entry["kind"], entry["name"], entry["namespaced"])
+            for entry in listing.get("resources") or []
+            if "/" not in entry["name"]  # Subresources repeat their parent's kind.
+        }

@@ -1,0 +1,237 @@
+"""Kubernetes Events: best effort, off the reconcile path, and folded so that they stay few."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from datetime import UTC, datetime
+from typing import TypeAlias
+
+from attrs import define, field, frozen
+from cachetools import LRUCache
+
+from jobmuster.api.objects import format_time
+from jobmuster.api.resources import Json, Resource
+from jobmuster.kube.client import Client
+from jobmuster.kube.errors import AlreadyExists, ApiError, NotFound
+from jobmuster.kube.token_bucket import TokenBucket
+
+log = logging.getLogger(__name__)
+
+EVENT = Resource("v1", "Event", "events")
+
+AroundWrite: TypeAlias = Callable[[str, Json], AbstractContextManager[object]]
+
+_QUEUE_SIZE = 1000
+_TABLE_SIZE = 4096
+_MAX_MESSAGE_BYTES = 1024
+_SIMILAR_LIMIT, _SIMILAR_WINDOW = 10, 600.0
+_BURST, _REFILL_PERIOD = 25, 300.0
+_SENDERS = 4
+_RETRY_DELAYS = (0.2, 1.0, 5.0)
+
+
+@frozen
+class _Topic:
+    """What similar events share."""
+
+    uid: str
+    type: str
+    reason: str
+    component: str
+
+
+@define
+class _History:
+    allowance: TokenBucket
+    last_at: float
+    messages: set[str] = field(factory=set)
+
+
+@define(eq=False)
+class _Series:
+    """One Event object. Repeats that come while it waits its turn cost no further write."""
+
+    topic: _Topic
+    involved: Json
+    name: str
+    first_seen: str
+    last_seen: str = ""
+    message: str = ""
+    count: int = 0
+    stored: bool = False
+    scheduled: bool = False
+    """In the queue, or being written."""
+    dirty: bool = False
+
+
+class EventRecorder:
+    """Folds as client-go does, but limits the rate by object and reason, not object and type.
+
+    Thus a job's last word is never dropped because its pods were many. `around_write` is given
+    "create" or "patch" and the involved object, and its context encloses that write.
+    """
+
+    def __init__(
+        self,
+        client: Client,
+        *,
+        around_write: AroundWrite | None = None,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._client = client
+        self._around_write: AroundWrite = around_write or (lambda verb, obj: nullcontext())
+        self._clock = clock
+        self._histories: LRUCache[_Topic, _History] = LRUCache(_TABLE_SIZE)
+        self._series: LRUCache[tuple[_Topic, str | None], _Series] = LRUCache(_TABLE_SIZE)
+        self._queue: asyncio.Queue[_Series] = asyncio.Queue()
+        self._serial = 0
+        self._reported: set[tuple[int, str]] = set()
+
+    def record(self, obj: Json, *, type: str, reason: str, message: str, component: str) -> None:
+        """Never blocks. What exceeds the rate limit or the queue is counted but not sent."""
+        topic = _Topic(obj["metadata"]["uid"], type, reason, component)
+        history = self._history_of(topic)
+        if len(history.messages) < _SIMILAR_LIMIT:
+            history.messages.add(_cut(message))
+        if len(history.messages) < _SIMILAR_LIMIT:
+            message = _cut(message)
+            series = self._series_of(topic, message, obj)
+        else:
+            message = _cut(f"(combined from similar events): {message}")
+            series = self._series_of(topic, None, obj)
+        series.message, series.last_seen = message, _now()
+        series.count += 1
+        if series.dirty or self._queue.qsize() >= _QUEUE_SIZE or not history.allowance.take():
+            return
+        series.dirty = True
+        if not series.scheduled:
+            series.scheduled = True
+            self._queue.put_nowait(series)
+
+    async def run(self) -> None:
+        """Send recorded events until cancelled."""
+        async with asyncio.TaskGroup() as senders:
+            for _ in range(_SENDERS):
+                senders.create_task(self._send_forever())
+
+    async def flush(self, timeout: float) -> None:
+        """Send what is waiting, for at most `timeout` seconds, whether or not `run` still runs."""
+        sender = asyncio.create_task(self.run())
+        try:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._queue.join(), timeout)
+        finally:
+            sender.cancel()
+            await asyncio.wait([sender])
+
+    def _history_of(self, topic: _Topic) -> _History:
+        now = self._clock()
+        history = self._histories.get(topic)
+        if history is None:
+            allowance = TokenBucket(1 / _REFILL_PERIOD, _BURST, self._clock)
+            history = self._histories[topic] = _History(allowance, now)
+        if now - history.last_at > _SIMILAR_WINDOW:
+            history.messages.clear()
+        history.last_at = now
+        return history
+
+    def _series_of(self, topic: _Topic, message: str | None, obj: Json) -> _Series:
+        series = self._series.get((topic, message))
+        if series is None:
+            # Clocks can be too coarse to tell two events apart.
+            self._serial = max(self._serial + 1, time.time_ns())
+            name = f"{obj['metadata']['name'][:230].rstrip('.-')}.{self._serial:x}"
+            series = self._series[topic, message] = _Series(topic, _identity(obj), name, _now())
+        return series
+
+    async def _send_forever(self) -> None:
+        while True:
+            series = await self._queue.get()
+            series.dirty = False
+            try:
+                await self._send(series)
+            except asyncio.CancelledError:
+                series.dirty = True  # Left for flush.
+                raise
+            finally:
+                series.scheduled = series.dirty
+                if series.dirty:
+                    self._queue.put_nowait(series)
+                self._queue.task_done()
+
+    async def _send(self, series: _Series) -> None:
+        for delay in (*_RETRY_DELAYS, None):
+            try:
+                await self._write(series)
+            except ApiError as error:
+                if delay is None or not (error.may_have_applied or error.code == 429):
+                    self._report(error)
+                    return
+                await asyncio.sleep(delay)
+            else:
+                return
+
+    async def _write(self, series: _Series) -> None:
+        if series.stored:
+            with suppress(NotFound):  # Events expire, after an hour by default.
+                return await self._patch(series)
+        try:
+            with self._around_write("create", series.involved):
+                await self._client.create(EVENT, _event(series))
+        except AlreadyExists:  # An earlier attempt landed, though its reply did not.
+            await self._patch(series)
+        series.stored = True
+        return None
+
+    async def _patch(self, series: _Series) -> None:
+        with self._around_write("patch", series.involved):
+            await self._client.patch(EVENT, _namespace(series), series.name, _progress(series))
+
+    def _report(self, error: ApiError) -> None:
+        namespace_gone = isinstance(error, NotFound) or "NamespaceTerminating" in error.causes
+        if not namespace_gone and (error.code, error.reason) not in self._reported:
+            self._reported.add((error.code, error.reason))
+            log.warning("dropping events: %s", error)
+
+
+def _identity(obj: Json) -> Json:
+    """Enough of an object to refer to it, so that the tables do not keep whole objects alive."""
+    fields = ("name", "namespace", "uid", "resourceVersion", "creationTimestamp")
+    metadata = {key: obj["metadata"][key] for key in fields if key in obj["metadata"]}
+    return {"apiVersion": obj["apiVersion"], "kind": obj["kind"], "metadata": metadata}
+
+
+def _event(series: _Series) -> Json:
+    reference = {**series.involved, **series.involved["metadata"]}
+    del reference["metadata"]
+    reference.pop("creationTimestamp", None)
+    return {
+        "apiVersion": "v1",
+        "kind": "Event",
+        "metadata": {"name": series.name, "namespace": _namespace(series)},
+        "involvedObject": reference,
+        "type": series.topic.type,
+        "reason": series.topic.reason,
+        "source": {"component": series.topic.component},
+        "reportingComponent": series.topic.component,
+        "firstTimestamp": series.first_seen,
+        **_progress(series),
+    }
+
+
+def _progress(series: _Series) -> Json:
+    return {"message": series.message, "count": series.count, "lastTimestamp": series.last_seen}
+
+
+def _namespace(series: _Series) -> str:
+    return series.involved["metadata"].get("namespace") or "default"
+
+
+def _cut(message: str) -> str:
+    return message.encode(errors="replace")[:_MAX_MESSAGE_BYTES].decode(errors="ignore")
+
+
+def _now() -> str:
+    return format_time(datetime.now(UTC))
