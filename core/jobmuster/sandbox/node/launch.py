@@ -3,6 +3,7 @@
 import base64
 import os
 import re
+import site
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -52,6 +53,8 @@ async def prepare(client: Client, ports: Ports, pod: Json, spec: Json, scratch: 
         # Keeps libraries from looking for a cloud's metadata server.
         "NO_GCE_CHECK": "true",
     }
+    if site.ENABLE_USER_SITE:  # With another HOME, `pip install --user` packages would be lost.
+        defaults["PYTHONUSERBASE"] = site.getuserbase()
     return Launch(argv, defaults | variables, _working_directory(spec, scratch))
 
 
