@@ -1,0 +1,197 @@
+"""YAML as kubectl understands it, to and from plain JSON values.
+
+PyYAML's loader differs from kubectl's on scalars (`1e3`, `y`, `12:30`, dates), recurses once for
+each level of nesting, and shares aliased values. So values are built here from the parser's events.
+"""
+
+import base64
+import math
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import orjson
+import yaml
+from attrs import define
+
+MAX_DEPTH = 128
+MAX_ALIAS_BYTES = 8 * 2**20
+"""What the aliases of one input may add up to, measured as JSON."""
+
+_WORDS: dict[str, Any] = {
+    spelling: value
+    for value, words in (
+        (True, ("y", "yes", "true", "on")),
+        (False, ("n", "no", "false", "off")),
+        (None, ("", "~", "null")),
+        (math.inf, (".inf", "+.inf", "-.inf", ".Inf", "+.Inf", "-.Inf", ".nan", ".NaN")),
+    )
+    for word in words
+    for spelling in (word, word.capitalize(), word.upper())
+}
+_INTEGER = re.compile(r"[-+]?(0[xX][0-9a-fA-F]+|0[bB][01]+|0[oO][0-7]+|[1-9][0-9]*|(0[0-7]*))")
+_FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+_TAG = "tag:yaml.org,2002:"
+_TYPED_TAGS = {f"{_TAG}{name}" for name in ("bool", "int", "float", "null")}
+_MERGE = object()
+
+
+class YamlError(Exception):
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(f"line {line}: {problem}")
+
+
+def load_documents(text: str) -> Iterator[tuple[int, Any]]:
+    """Each document's first line and its value, which is None for an empty one."""
+    builder = _Builder()
+    line = 1
+    event: Any = None
+    try:
+        for event in yaml.parse(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+            if isinstance(event, yaml.DocumentEndEvent):
+                yield line, builder.finish_document()
+                continue
+            if not builder.open:
+                line = event.start_mark.line + 1
+            builder.feed(event)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        problem = ", ".join(filter(None, (error.context, error.problem)))
+        raise YamlError(mark.line + 1 if mark else line, problem) from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, max(0, text.find(chr(int(error.character))))) + 1
+        raise YamlError(line, "control characters are not allowed") from None
+    except ValueError as error:
+        raise YamlError(event.start_mark.line + 1, str(error)) from None
+
+
+def dump_documents(documents: Iterable[Any]) -> str:
+    return yaml.dump_all(
+        documents, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**20
+    )
+
+
+@define
+class _Collection:
+    value: Any
+    anchor: str | None
+    height: int = 1
+    key: object = None
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self.open: list[_Collection] = []
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._alias_bytes = 0
+        self._root: Any = None
+
+    def feed(self, event: Any) -> None:
+        if isinstance(event, yaml.ScalarEvent):
+            if event.value == "<<" and not event.style and self._awaits_key():
+                self.open[-1].key = _MERGE
+            else:
+                self._add(_scalar(event), 0, event.anchor)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            self._check_depth(1)
+            empty: Any = {} if isinstance(event, yaml.MappingStartEvent) else []
+            self.open.append(_Collection(empty, event.anchor))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            done = self.open.pop()
+            self._add(done.value, done.height, done.anchor)
+        elif isinstance(event, yaml.AliasEvent):
+            self._expand(str(event.anchor))
+
+    def finish_document(self) -> Any:
+        self._anchors.clear()
+        return self._root
+
+    def _awaits_key(self) -> bool:
+        return bool(self.open) and type(self.open[-1].value) is dict and self.open[-1].key is None
+
+    def _check_depth(self, height: int) -> None:
+        if len(self.open) + height > MAX_DEPTH:
+            raise ValueError(f"nested more than {MAX_DEPTH} levels deep")
+
+    def _expand(self, anchor: str) -> None:
+        if anchor not in self._anchors:
+            raise ValueError(f"alias *{anchor} is undefined, or lies within its own anchor")
+        value, height = self._anchors[anchor]
+        self._check_depth(height)
+        encoded = orjson.dumps(value)
+        self._alias_bytes += len(encoded)
+        if self._alias_bytes > MAX_ALIAS_BYTES:
+            raise ValueError(f"aliases expand to more than {MAX_ALIAS_BYTES >> 20} MiB")
+        self._add(orjson.loads(encoded), height, None)
+
+    def _add(self, value: Any, height: int, anchor: str | None) -> None:
+        if anchor:
+            self._anchors[anchor] = value, height
+        if not self.open:
+            self._root = value
+            return
+        parent = self.open[-1]
+        parent.height = max(parent.height, height + 1)
+        if type(parent.value) is list:
+            parent.value.append(value)
+        elif parent.key is None:
+            if height:
+                raise ValueError("a key must be a scalar; is this an unrendered {{ template }}?")
+            parent.key = value if isinstance(value, str) else orjson.dumps(value).decode()
+        else:
+            parent.value.update(_merged(value) if parent.key is _MERGE else {parent.key: value})
+            parent.key = None
+
+
+def _merged(value: Any) -> dict[str, Any]:
+    """What `<<` brings in. As in kubectl, it overrides keys written above it."""
+    merged: dict[str, Any] = {}
+    for source in reversed(value) if isinstance(value, list) else [value]:
+        if not isinstance(source, dict):
+            raise ValueError("<< takes a mapping or a list of mappings")
+        merged.update(source)
+    return merged
+
+
+def _scalar(event: Any) -> Any:
+    if event.tag == f"{_TAG}binary":
+        return base64.b64decode(event.value).decode(errors="replace")
+    if event.tag not in _TYPED_TAGS and (event.tag or event.style):
+        return event.value
+    value = _resolve(event.value)
+    if value == math.inf:
+        raise ValueError(f"{event.value} cannot be written as JSON; quote it")
+    return value
+
+
+def _resolve(text: str) -> Any:
+    """The value of an unquoted scalar."""
+    if text in _WORDS:
+        return _WORDS[text]
+    if text[0] not in "+-.0123456789":
+        return text
+    digits = text.replace("_", "")
+    if len(digits) < 100 and (match := _INTEGER.fullmatch(digits)):
+        integer = int(digits, 8 if match[2] else 0)
+        if -(2**63) <= integer < 2**64:
+            return integer
+    if _FLOAT.fullmatch(digits) and math.isfinite(number := float(digits)):
+        # kubectl goes by way of JSON, where 2.0 is written 2.
+        return int(number) if number.is_integer() and abs(number) < 2**53 else number
+    return text
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        style = None
+        if not data.replace("\n", "").isprintable() or _resolve(data) is not data:
+            style = '"'
+        elif "\n" in data:
+            style = "|"
+        return self.represent_scalar(f"{_TAG}str", data, style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)
