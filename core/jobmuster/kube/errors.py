@@ -7,6 +7,12 @@ import orjson
 from jobmuster.api.objects import dig
 from jobmuster.api.resources import Json
 
+# Reasons that we give, with code 0, when no answer came.
+TIMEOUT = "Timeout"
+UNREACHABLE = "Unreachable"
+UNTRUSTED = "Untrusted"
+CONNECTION_LOST = "ConnectionLost"
+
 
 class ConfigError(Exception):
     """The kubeconfig, its context or its credentials cannot be used."""

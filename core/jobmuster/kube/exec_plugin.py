@@ -69,6 +69,9 @@ async def _run(argv: list[str], env: dict[str, str], interactive: bool) -> tuple
         if process.returncode is None:
             with suppress(ProcessLookupError):
                 process.kill()
+            # Bounded, because a child of the plugin can keep the pipe open.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(process.wait(), 1)
 
 
 def _status_in(output: bytes, api_version: str, name: str) -> Json:

@@ -17,7 +17,7 @@ from attrs import frozen
 
 from jobmuster.api.resources import Json, Resource
 from jobmuster.kube.client import Client
-from jobmuster.kube.errors import ApiError, Expired, NotFound
+from jobmuster.kube.errors import CONNECTION_LOST, TIMEOUT, ApiError, Expired, NotFound
 from jobmuster.kube.store import Change, Index, Store
 
 log = logging.getLogger(__name__)
@@ -132,17 +132,25 @@ class Informer:
             timeout_seconds=max(1, int(_jitter(self._timings.watch_timeout))),
             grace=self._timings.watch_grace,
         )
-        async with aclosing(events):
-            async for event_type, obj in events:
-                self._version = obj["metadata"]["resourceVersion"]
-                self._note_health()
-                if event_type != "BOOKMARK":
-                    write = self._store.remove if event_type == "DELETED" else self._store.put
-                    self._notify(write(self._transform(obj) if self._transform else obj))
+        try:
+            async with aclosing(events):
+                async for event_type, obj in events:
+                    self._apply(event_type, obj)
+        except ApiError as error:
+            # Balancers cut long connections as a matter of course: that is just another end.
+            if error.reason != CONNECTION_LOST:
+                raise
         if self._version == version and time.monotonic() - started < self._timings.shortest_watch:
             await asyncio.sleep(self._next_backoff())
         else:
             self._note_health()
+
+    def _apply(self, event_type: str, obj: Json) -> None:
+        self._version = obj["metadata"]["resourceVersion"]
+        self._note_health()
+        if event_type != "BOOKMARK":
+            write = self._store.remove if event_type == "DELETED" else self._store.put
+            self._notify(write(self._transform(obj) if self._transform else obj))
 
     def _recover(self, error: ApiError) -> float:
         """Decide where to go on from, and return how long to wait first."""
@@ -161,7 +169,8 @@ class Informer:
             self._reported.add((error.code, error.reason))
             verb = "list" if self._version is None else "watch"
             log.warning("cannot %s %s, and will keep trying: %s", verb, self.resource, error)
-        return self._next_backoff()
+        # A timeout has done its waiting already.
+        return 0 if (error.code, error.reason) == (0, TIMEOUT) else self._next_backoff()
 
     def _next_backoff(self) -> float:
         now = time.monotonic()

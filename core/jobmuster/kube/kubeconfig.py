@@ -8,6 +8,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import yaml
 from attrs import field, frozen
@@ -87,10 +88,18 @@ def _from_files(paths: Sequence[Path], name: str | None) -> Context:
         raise ConfigError(f"kubeconfig {where} has no current-context; pass --context")
     context = entry("context", name)
     cluster = entry("cluster", context.get("cluster"))
-    if not str(cluster.get("server")).startswith(("https://", "http://")):
+    if not _is_http_url(cluster.get("server")):
         raise ConfigError(f"kubeconfig {where}: the server of context {name!r} is no http(s) URL")
     user = entry("user", context["user"]) if context.get("user") else {}
     return Context(name, str(context.get("namespace") or "default"), cluster, user, tuple(paths))
+
+
+def _is_http_url(server: Any) -> bool:
+    try:
+        url = urlsplit(str(server))
+        return url.scheme in ("https", "http") and bool(url.hostname) and url.port != 0
+    except ValueError:
+        return False
 
 
 def _read(path: Path) -> Json:

@@ -16,7 +16,14 @@ from multidict import CIMultiDict
 
 from jobmuster.api.resources import Json
 from jobmuster.kube.credentials import Credential, Credentials, read_pem
-from jobmuster.kube.errors import ApiError, ConfigError
+from jobmuster.kube.errors import (
+    CONNECTION_LOST,
+    TIMEOUT,
+    UNREACHABLE,
+    UNTRUSTED,
+    ApiError,
+    ConfigError,
+)
 from jobmuster.kube.kubeconfig import Context
 
 NETWORK_ERRORS = (aiohttp.ClientError, OSError)
@@ -90,17 +97,17 @@ class Transport:
         """One of NETWORK_ERRORS as ours. Do not chain the two: aiohttp's holds our headers."""
         host = urlsplit(self.server).netloc.rpartition("@")[2]
         if isinstance(error, TimeoutError):
-            return ApiError(0, "Timeout", f"the API server at {host} did not answer in time")
+            return ApiError(0, TIMEOUT, f"the API server at {host} did not answer in time")
         if isinstance(error, aiohttp.ClientConnectorCertificateError):
             detail = error.certificate_error
-            return ApiError(0, "Untrusted", f"cannot verify the API server at {host}: {detail}")
+            return ApiError(0, UNTRUSTED, f"cannot verify the API server at {host}: {detail}")
         if isinstance(error, aiohttp.ClientConnectorError):
             detail = error.os_error
-            return ApiError(0, "Unreachable", f"cannot reach the API server at {host}: {detail}")
+            return ApiError(0, UNREACHABLE, f"cannot reach the API server at {host}: {detail}")
         if isinstance(error, aiohttp.ClientHttpProxyError):
-            return ApiError(0, "Unreachable", f"the proxy to {host} answered {error.status}")
+            return ApiError(0, UNREACHABLE, f"the proxy to {host} answered {error.status}")
         name = type(error).__name__
-        return ApiError(0, "ConnectionLost", f"lost the API server at {host}: {name}")
+        return ApiError(0, CONNECTION_LOST, f"lost the API server at {host}: {name}")
 
     async def _rotate(self, certificate: bytes | None) -> None:
         """A certificate belongs to its connections. The old ones get until the next rotation."""
