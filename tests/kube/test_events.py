@@ -1,0 +1,174 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pytest
+
+from jobmuster.api.resources import Json
+from jobmuster.kube import events
+from jobmuster.kube.client import Client
+from jobmuster.kube.events import EVENT, EventRecorder
+from jobmuster.testing.proxy import FaultProxy
+from tests.kube.support import running, status, until
+
+
+class Scene:
+    """A recorder with a clock of its own, and a job to record events about."""
+
+    def __init__(self, client: Client, **options: Any) -> None:
+        self.client = client
+        self.now = 0.0
+        self.recorder = EventRecorder(client, clock=lambda: self.now, **options)
+        metadata = {"name": "job", "namespace": client.namespace, "uid": "job-uid"}
+        self.job: Json = {"apiVersion": "example.com/v1", "kind": "Job", "metadata": metadata}
+
+    def record(self, message: str = "hello", reason: str = "Greeted") -> None:
+        self.recorder.record(self.job, type="Normal", reason=reason, message=message, component="c")
+
+    async def stored(self) -> list[Json]:
+        await self.recorder.flush(20)
+        return (await self.client.list(EVENT, self.client.namespace))[0]
+
+    async def counts(self) -> dict[str, int]:
+        return {event["message"]: event["count"] for event in await self.stored()}
+
+
+@pytest.fixture
+def scene(client: Client) -> Scene:
+    return Scene(client)
+
+
+async def test_an_event_names_its_object_and_source(scene: Scene) -> None:
+    scene.record()
+
+    [event] = await scene.stored()
+
+    reference = {"apiVersion": "example.com/v1", "kind": "Job", **scene.job["metadata"]}
+    assert event["involvedObject"] == reference
+    assert (event["type"], event["reason"]) == ("Normal", "Greeted")
+    assert event["source"] == {"component": "c"}
+
+
+async def test_events_of_cluster_scoped_objects_go_to_default(scene: Scene) -> None:
+    uid = scene.client.namespace
+    scene.job["metadata"] = {"name": "job", "uid": uid}
+    scene.record()
+    await scene.recorder.flush(20)
+
+    found, _ = await scene.client.list(EVENT, "default", field_selector=f"involvedObject.uid={uid}")
+
+    assert len(found) == 1
+
+
+async def test_the_longest_names_and_messages_are_cut_to_fit(scene: Scene) -> None:
+    scene.job["metadata"]["name"] = "a." * 126 + "a"
+    scene.record("a" + "é" * 2000)
+
+    assert await scene.counts() == {"a" + "é" * 511: 1}
+
+
+async def test_repeats_raise_a_count_and_share_writes(scene: Scene, proxy: FaultProxy) -> None:
+    scene.record()
+    await scene.stored()
+    for _ in range(5):
+        scene.record()
+
+    assert await scene.counts() == {"hello": 6}
+    assert [request.method for request in proxy.requests("POST|PATCH")] == ["POST", "PATCH"]
+
+
+async def test_a_repeat_during_a_write_is_not_lost(scene: Scene, proxy: FaultProxy) -> None:
+    async with running(scene.recorder.run()):
+        with proxy.hold_requests("POST") as held:
+            scene.record()
+            await until(lambda: held.hits)
+            scene.record()
+
+        assert await scene.counts() == {"hello": 2}
+
+
+async def test_an_expired_event_is_created_anew(scene: Scene) -> None:
+    scene.record()
+    metadata = (await scene.stored())[0]["metadata"]
+    await scene.client.delete(EVENT, metadata["namespace"], metadata["name"], uid=metadata["uid"])
+    scene.record()
+
+    assert await scene.counts() == {"hello": 2}
+
+
+async def test_similar_events_fold_from_the_tenth_until_ten_quiet_minutes(scene: Scene) -> None:
+    for n in range(1600):
+        scene.record(f"pod {n}")
+    scene.now += 601
+    scene.record("later")
+
+    assert await scene.counts() == {
+        **{f"pod {n}": 1 for n in range(9)},
+        "(combined from similar events): pod 1599": 1591,
+        "later": 1,
+    }
+
+
+async def test_the_rate_limit_spares_other_reasons_and_refills(scene: Scene) -> None:
+    for _ in range(30):
+        scene.record()
+        await scene.recorder.flush(20)
+    scene.record("done", reason="Succeeded")
+    assert await scene.counts() == {"hello": 25, "done": 1}
+
+    scene.now += 301
+    scene.record()
+    assert await scene.counts() == {"hello": 31, "done": 1}
+
+
+async def test_a_full_queue_drops_the_excess(scene: Scene, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(events, "_QUEUE_SIZE", 2)
+    for message in "abc":
+        scene.record(message)
+
+    assert await scene.counts() == {"a": 1, "b": 1}
+
+
+async def test_a_lost_reply_makes_no_duplicate(scene: Scene, proxy: FaultProxy) -> None:
+    proxy.lose_reply("POST")
+    scene.record()
+
+    assert [event["count"] for event in await scene.stored()] == [1]
+    assert [request.status for request in proxy.requests("POST")] == [201, 409]
+
+
+async def test_refused_events_are_dropped_with_one_warning(
+    scene: Scene, proxy: FaultProxy, caplog: pytest.LogCaptureFixture
+) -> None:
+    proxy.answer(403, status(403, "Forbidden"), method="POST", times=None)
+    for message in "abc":
+        scene.record(message)
+
+    assert await scene.stored() == []
+    assert caplog.messages == ["dropping events: no (403 Forbidden)"]
+
+
+async def test_flush_gives_up_in_time_and_keeps_the_event(scene: Scene, proxy: FaultProxy) -> None:
+    async with running(scene.recorder.run()):
+        held = proxy.hold_requests("POST", times=1)
+        scene.record()
+        await until(lambda: held.hits)
+        await scene.recorder.flush(0.05)
+
+    assert await scene.counts() == {"hello": 1}
+
+
+async def test_each_write_is_enclosed(client: Client) -> None:
+    writes = []
+
+    @contextmanager
+    def around_write(verb: str, involved: Json) -> Iterator[None]:
+        yield
+        writes.append((verb, involved))
+
+    scene = Scene(client, around_write=around_write)
+    for _ in range(2):
+        scene.record()
+        await scene.recorder.flush(20)
+
+    assert writes == [("create", scene.job), ("patch", scene.job)]
