@@ -1,10 +1,14 @@
 """Reading the parts that all Kubernetes objects share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypeVar
+
+import orjson
 
 from jobmuster.api.resources import Json
+
+T = TypeVar("T")
 
 
 def dig(value: Any, *keys: str) -> Any:
@@ -44,7 +48,7 @@ def find_condition(obj: Json, condition_type: str) -> Json | None:
 
 def has_condition(obj: Json, condition_type: str) -> bool:
     """Whether the object's status has that condition, and it is True."""
-    return dig(find_condition(obj, condition_type), "status") == "True"
+    return (find_condition(obj, condition_type) or {}).get("status") == "True"
 
 
 def format_time(moment: datetime) -> str:
@@ -54,3 +58,14 @@ def format_time(moment: datetime) -> str:
 def parse_time(text: str) -> datetime:
     moment = datetime.fromisoformat(text)
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def clone(value: T) -> T:
+    """A deep copy of a JSON value, several times faster than `copy.deepcopy`."""
+    return orjson.loads(orjson.dumps(value))  # type: ignore[no-any-return]
+
+
+def name_some(names: Sequence[str], most: int = 3) -> str:
+    """A list for a message whose length must not grow with the job."""
+    shown = ", ".join(names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"

@@ -1,0 +1,53 @@
+"""The hooks that a plugin may implement. Each is a pure function: no I/O, no changed inputs.
+
+A hook that takes `obj` is called only on the plugin that declared the object's kind. It may raise
+InvalidSpec. An implementation may leave out any argument that it does not need.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import pluggy
+
+from jobmuster.api.health import Health
+from jobmuster.api.kinds import Kind, Option
+from jobmuster.api.plan import Plan
+from jobmuster.api.podsets import PodSet, RankOrdering
+from jobmuster.api.resources import Json
+from jobmuster.api.view import View
+
+hookspec = pluggy.HookspecMarker("jobmuster")
+hookimpl = pluggy.HookimplMarker("jobmuster")
+
+
+@hookspec
+def jobmuster_options() -> Sequence[Option] | None:
+    """The flags that this plugin adds."""
+
+
+@hookspec
+def jobmuster_kinds(options: Mapping[str, str]) -> Sequence[Kind] | None:
+    """The kinds that this plugin reconciles, given the values of the options."""
+
+
+@hookspec
+def jobmuster_podsets(obj: Json) -> Sequence[PodSet] | None:
+    """The groups of like pods in an object. None means that it has none."""
+
+
+@hookspec
+def jobmuster_rank_ordering(obj: Json, podsets: Sequence[PodSet]) -> Sequence[RankOrdering] | None:
+    """The ranked podsets, in the order of the whole job's ranks. None means no pod has a rank."""
+
+
+@hookspec
+def jobmuster_plan(obj: Json, view: View) -> Plan | None:
+    """What should be done about an object now. None means nothing.
+
+    It is called after any change to the object or its children, and never for an object that is
+    being deleted. It must give the right answer from any state, since changes can be missed.
+    """
+
+
+@hookspec
+def jobmuster_health(obj: Json) -> Health | None:
+    """How an object is doing, judged from the object alone. None means that it cannot tell."""

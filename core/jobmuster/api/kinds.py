@@ -1,0 +1,69 @@
+"""What a plugin declares up front: its kinds, options and counters."""
+
+from collections.abc import Mapping, Sequence
+
+from attrs import field, frozen
+
+from jobmuster.api.resources import Json, Resource
+
+
+@frozen
+class Option:
+    """A flag of `jobmuster run` and `render`. Plugins may share one by declaring it alike."""
+
+    name: str
+    help: str
+    default: str = ""
+    envvar: str | None = None
+
+
+@frozen
+class Counter:
+    """One series of a Prometheus counter; the core adds the object's namespace as a label."""
+
+    name: str
+    help: str
+    labels: Mapping[str, str] = field(factory=dict)
+    namespace_label: str = "namespace"
+
+
+@frozen
+class Column:
+    """A column of `kubectl get`."""
+
+    name: str
+    json_path: str
+    type: str = "string"
+
+
+@frozen
+class Owned:
+    """A resource that a kind creates children of."""
+
+    resource: Resource
+    labelled: bool = True
+    """Whether such children carry the kind's labels. If not, only their owner reference ties
+    them to it: every object of the resource is watched, and none is adopted or released."""
+
+
+@frozen(kw_only=True)
+class Kind:
+    """A kind that a plugin reconciles. Its CRD and its watches are derived from this."""
+
+    resource: Resource
+    schema: Json
+    """The structural OpenAPI schema of the whole object."""
+    columns: Sequence[Column] = ()
+    short_names: Sequence[str] = ()
+    owns: Sequence[Owned] = ()
+    name_label: str = ""
+    """The label on each child whose value is its owner's name."""
+    labels: Mapping[str, str] = field(factory=dict)
+    """Further labels that all children carry. With `name_label` they make the selector."""
+    component: str = "jobmuster"
+    """The source named in events."""
+    deletion_counter: Counter | None = None
+
+    def selector(self, name: str) -> dict[str, str]:
+        """The labels that mark the children of the object with this name."""
+        return {**self.labels, self.name_label: name}

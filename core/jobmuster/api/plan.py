@@ -1,0 +1,82 @@
+"""What a plugin wants done about one object."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from enum import Enum
+
+from attrs import frozen
+
+from jobmuster.api.kinds import Counter
+from jobmuster.api.resources import Json, Resource
+
+
+class OnChange(Enum):
+    """What becomes of an existing child that was made from another description."""
+
+    KEEP = "keep"
+    UPDATE = "update"
+    """Each described field of `spec` is replaced whole, None removes one, and the rest stay."""
+    REPLACE = "replace"
+    """It is deleted, and made again once it is gone."""
+
+
+@frozen
+class Child:
+    """An object that should exist. The core adds its kind, name, namespace, labels and owner."""
+
+    resource: Resource
+    name: str
+    build: Callable[[], Json]
+    """Returns a new copy of the object. It is called only when needed, so that a large job
+    never holds all of its pods in memory."""
+    on_change: OnChange = OnChange.KEEP
+
+
+@frozen
+class Event:
+    reason: str
+    message: str
+    warning: bool = False
+
+
+@frozen(kw_only=True)
+class Plan:
+    """The core carries a plan out in the order of these fields, and stops at a failure.
+
+    So whatever `state` and `status` record is stored before the evidence for it is deleted.
+    Children that the plan does not mention are left alone.
+    """
+
+    state: Json | None = None
+    """What to remember that the status cannot hold; it returns as `View.state`. None keeps it."""
+    status: Json | None = None
+    """The whole status. None keeps it."""
+    events: Sequence[Event] = ()
+    """Recorded only if `state` or `status` changes the object, so once for each transition."""
+    counts: Sequence[Counter] = ()
+    """Each is raised by one, under the same rule as `events`."""
+    remove: Sequence[Json] = ()
+    """Children from `View.children` to delete, in this order."""
+    children: Sequence[Child] = ()
+    """Children that should exist, in the order to create them."""
+    delete: bool = False
+    """Delete the object itself."""
+    wake_at: datetime | None = None
+    """When to plan again even if nothing changes."""
+
+
+@frozen
+class Refusal:
+    """A write to a child that did not go through. The core retries it with backoff."""
+
+    verb: str
+    resource: Resource
+    name: str
+    cause: str
+    """The API server's reason, such as Forbidden, Invalid or AlreadyExists."""
+    message: str
+
+    @property
+    def reason(self) -> str:
+        """The customary reason for events and conditions, such as FailedCreatePod."""
+        return f"Failed{self.verb.title()}{self.resource.kind}"

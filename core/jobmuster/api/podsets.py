@@ -1,0 +1,29 @@
+"""How an object's pods are grouped and ranked."""
+
+from attrs import Factory, field, frozen
+
+from jobmuster.api.resources import Json
+
+
+@frozen(kw_only=True)
+class PodSet:
+    """A group of pods made from one template."""
+
+    name: str
+    """A lower-case DNS label, unique within the object."""
+    count: int
+    template: Json
+    path: tuple[str | int, ...]
+    """The keys and list indexes that lead from the object's root to the template."""
+    role: str = field(default=Factory(lambda self: self.name, takes_self=True))
+    """The name as the kind's status spells it."""
+    restart_policy: str = "Never"
+    """For the shared job life cycle: Never, OnFailure, Always or ExitCode."""
+
+
+@frozen
+class RankOrdering:
+    """How the pods of one podset are ranked: by the integer in a label."""
+
+    podset: str
+    index_label: str

@@ -1,0 +1,57 @@
+"""Building blocks for the structural schemas of CRDs."""
+
+from typing import Any
+
+from jobmuster.api.resources import Json
+
+STRING: Json = {"type": "string"}
+BOOLEAN: Json = {"type": "boolean"}
+INT32: Json = {"type": "integer", "format": "int32"}
+INT64: Json = {"type": "integer", "format": "int64"}
+TIME: Json = {"type": "string", "format": "date-time"}
+QUANTITY: Json = {
+    "x-kubernetes-int-or-string": True,
+    "anyOf": [{"type": "integer"}, {"type": "string"}],
+    "pattern": r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$",
+}
+
+MODEL = "x-jobmuster-model"
+"""Names a Kubernetes type. The CRD generator accepts that type's other fields too, unchecked,
+so that a misspelt one is caught at a fraction of the full schema's size."""
+
+MAX_CONTAINERS = 64
+
+
+def record(properties: Json, *required: str, **keywords: Any) -> Json:
+    schema: Json = {"type": "object", "properties": properties, **keywords}
+    return {**schema, "required": list(required)} if required else schema
+
+
+def map_of(values: Json, **keywords: Any) -> Json:
+    return {"type": "object", "additionalProperties": values, **keywords}
+
+
+def list_of(items: Json, **keywords: Any) -> Json:
+    return {"type": "array", "items": items, **keywords}
+
+
+def with_rule(schema: Json, rule: str, message: str) -> Json:
+    """The schema with one more CEL validation rule."""
+    rules = [*schema.get("x-kubernetes-validations", []), {"rule": rule, "message": message}]
+    return {**schema, "x-kubernetes-validations": rules}
+
+
+def pod_template() -> Json:
+    """A pod template with at least one container, each with a name and an image."""
+    name = {**STRING, "minLength": 1, "maxLength": 63}
+    container = record({"name": name, "image": {**STRING, "minLength": 1}}, "name", "image")
+    containers = list_of({**container, MODEL: "Container"}, minItems=1, maxItems=MAX_CONTAINERS)
+    metadata = {
+        "name": STRING,
+        "namespace": STRING,
+        "labels": map_of(STRING),
+        "annotations": map_of(STRING),
+        "finalizers": list_of(STRING),
+    }
+    spec = {**record({"containers": containers}, "containers"), MODEL: "PodSpec"}
+    return record({"metadata": record(metadata), "spec": spec}, "spec")
