@@ -1,0 +1,56 @@
+"""Writes that the watch has not shown yet. An owner is not planned until it has shown them all."""
+
+import time
+from collections.abc import Callable
+from enum import Enum, auto
+
+from jobmuster.api.objects import is_terminating
+from jobmuster.api.resources import Json, Resource
+
+TIMEOUT = 300.0
+
+
+class Expect(Enum):
+    CREATION = auto()
+    """Keyed by name, since the UID is not known before the write."""
+    CHANGE = auto()
+    DELETION = auto()
+
+
+class Expectations:
+    """Those of one owner. They name each child, so that a repeated event miscounts nothing."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._pending: set[tuple[Expect, Resource, str]] = set()
+        self._expiry = 0.0
+
+    def add(self, what: Expect, resource: Resource, key: str) -> None:
+        self._pending.add((what, resource, key))
+        self._expiry = self._clock() + TIMEOUT
+
+    def discard(self, what: Expect, resource: Resource, key: str) -> bool:
+        """Returns whether it was expected."""
+        expected = (what, resource, key) in self._pending
+        self._pending.discard((what, resource, key))
+        return expected
+
+    def observe(self, resource: Resource, child: Json, *, gone: bool) -> bool:
+        """Notes a watch event. Returns whether it shows a deletion that we asked for."""
+        metadata = child["metadata"]
+        if not gone:
+            self.discard(Expect.CREATION, resource, metadata["name"])
+        self.discard(Expect.CHANGE, resource, metadata["uid"])
+        if gone or is_terminating(child):
+            return self.discard(Expect.DELETION, resource, metadata["uid"])
+        return False
+
+    def wait(self) -> float:
+        """How much longer to hold the owner back; 0 when it may go on.
+
+        A child that came and went while the watch was down is never shown, hence the limit.
+        """
+        left = self._expiry - self._clock() if self._pending else 0
+        if left <= 0:
+            self._pending.clear()
+        return max(left, 0)

@@ -1,0 +1,92 @@
+"""Writing to the reconciled object itself: its remembered state and its status."""
+
+from typing import Any
+
+import orjson
+
+from jobmuster.api.fields import InvalidSpec
+from jobmuster.api.objects import annotations_of
+from jobmuster.api.resources import Json, Resource
+from jobmuster.control.writer import Writer
+
+STATE = "jobmuster.dev/state"
+STATE_VERSION = 1
+
+
+def read_state(obj: Json) -> Json:
+    """The UID is stored too, so that a copy of the manifest does not inherit the state."""
+    text = annotations_of(obj).get(STATE)
+    if text is None:
+        return {}
+    field = f"metadata.annotations[{STATE}]"
+    try:
+        stored = orjson.loads(text)
+        if stored["uid"] != obj["metadata"].get("uid"):
+            return {}
+        if stored["version"] != STATE_VERSION:
+            raise InvalidSpec(field, "was written by a later release of jobmuster")
+        return dict(stored["data"])
+    except (ValueError, TypeError, KeyError):
+        raise InvalidSpec(field, "is not as jobmuster wrote it; remove it") from None
+
+
+def format_state(obj: Json, state: Json) -> str | None:
+    stored = {"version": STATE_VERSION, "uid": obj["metadata"]["uid"], "data": state}
+    return orjson.dumps(stored, option=orjson.OPT_SORT_KEYS).decode() if state else None
+
+
+def merge_patch(old: Any, new: Any) -> Any:
+    """The JSON merge patch that turns one value into another."""
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    changed = {key: merge_patch(old.get(key), new[key]) for key in new if old.get(key) != new[key]}
+    return dict.fromkeys(old.keys() - new.keys()) | changed
+
+
+class OwnerWrites:
+    """Guards each write by resourceVersion, and stands in for the cache until it has caught up.
+
+    Since every write names the version that it replaces, the versions known to be out of date are
+    known exactly, and none needs to be compared as a number.
+    """
+
+    def __init__(self) -> None:
+        self._written: Json | None = None
+        self._replaced: set[str] = set()
+
+    def newest(self, cached: Json) -> Json:
+        if self._written and cached["metadata"]["resourceVersion"] in self._replaced:
+            return self._written
+        self._written = None
+        self._replaced.clear()
+        return cached
+
+    async def store_state(self, writer: Writer, resource: Resource, obj: Json, state: Json) -> Json:
+        text = format_state(obj, state)
+        if text == annotations_of(obj).get(STATE):
+            return obj
+        body = {"metadata": {**_guard(obj), "annotations": {STATE: text}}}
+        return self._note(obj, await writer.patch("annotate", resource, obj, body))
+
+    async def store_status(
+        self, writer: Writer, resource: Resource, obj: Json, status: Json
+    ) -> Json:
+        patch = merge_patch(obj.get("status") or {}, status)
+        if not patch:
+            return obj
+        body = {"metadata": _guard(obj), "status": patch}
+        written = await writer.patch("update status of", resource, obj, body, subresource="status")
+        return self._note(obj, written)
+
+    def _note(self, old: Json, new: Json) -> Json:
+        """Returns `old` itself if the server found nothing to change."""
+        version = old["metadata"]["resourceVersion"]
+        if new["metadata"]["resourceVersion"] == version:
+            return old
+        self._replaced.add(version)
+        self._written = new
+        return new
+
+
+def _guard(obj: Json) -> Json:
+    return {"resourceVersion": obj["metadata"]["resourceVersion"]}
