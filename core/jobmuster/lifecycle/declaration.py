@@ -1,0 +1,125 @@
+"""The Kind of a framework that uses the shared life cycle. Its schema mirrors `spec.py`."""
+
+import json
+from collections.abc import Mapping
+
+from jobmuster.api import schemas
+from jobmuster.api.kinds import Column, Kind, Owned
+from jobmuster.api.resources import POD, SERVICE, Json
+from jobmuster.api.schemas import BOOLEAN, INT32, INT64, STRING, TIME, map_of, record, with_rule
+from jobmuster.lifecycle import spec as limits
+from jobmuster.lifecycle.framework import Framework
+from jobmuster.lifecycle.pod_groups import GANG_SCHEDULER, GangScheduler
+
+JOB_OPTIONS = (GANG_SCHEDULER,)
+"""The options of the shared life cycle, for a plugin's `jobmuster_options`."""
+
+
+def job_kind(
+    framework: Framework, options: Mapping[str, str], spec: Json, *, replica_specs: str = ""
+) -> Kind:
+    """`spec` is the schema of the framework's own fields; `runPolicy` and the status are added.
+
+    `replica_specs` names the field, if any, that `replica_podsets` reads. It is added too.
+    """
+    spec = {**spec, "properties": {**spec["properties"], "runPolicy": _run_policy(framework)}}
+    # Optional syntax covers a runPolicy that is added or removed along with the field.
+    spec = with_rule(
+        spec,
+        "self.?runPolicy.?managedBy == oldSelf.?runPolicy.?managedBy",
+        "runPolicy.managedBy cannot be changed",
+    )
+    if replica_specs:
+        spec["properties"][replica_specs] = _replica_specs(framework)
+        spec["required"] = [*spec.get("required", ()), replica_specs]
+    name = {**STRING, "maxLength": limits.MAX_NAME, "pattern": f"^{limits.JOB_NAME}$"}
+    schema = record({"metadata": record({"name": name}), "spec": spec, "status": _status()}, "spec")
+    if replica_specs:
+        schema = _with_name_limit(schema, f"self.spec.{replica_specs}")
+    scheduler = GangScheduler.configured(options)
+    groups = [Owned(scheduler.resource, labelled=False)] if scheduler else []
+    return Kind(
+        resource=framework.resource,
+        schema=schema,
+        columns=[
+            Column("State", ".status.conditions[-1:].type"),
+            Column("Age", ".metadata.creationTimestamp", "date"),
+        ],
+        owns=[Owned(POD), Owned(SERVICE), *groups],
+        name_label=framework.label("job-name"),
+        labels={framework.label("operator-name"): framework.operator_name},
+        component=framework.operator_name,
+        deletion_counter=framework.counter("deleted"),
+    )
+
+
+def _with_name_limit(schema: Json, specs: str) -> Json:
+    """Only for new jobs: a rule at the root also runs on status writes, and a job stored under
+    another CRD must still be able to receive the status that says what is wrong with it."""
+    count = f"{specs}[role].?replicas.orValue(1)"
+    digits = " : ".join(f"{count} <= {10**n} ? {n}" for n in range(1, 5)) + " : 5"
+    rule = {
+        "rule": f"oldSelf.hasValue() || {specs}.all(role, {count} == 0 || "
+        f"size(self.metadata.name) + size(role) + 2 + ({digits}) <= {limits.MAX_NAME})",
+        "optionalOldSelf": True,
+        "message": "metadata.name is too long: each <name>-<replica type>-<index> names a "
+        f"service, and may have at most {limits.MAX_NAME} characters",
+    }
+    return {**schema, "x-kubernetes-validations": [rule]}
+
+
+def _replica_specs(framework: Framework) -> Json:
+    template = with_rule(
+        schemas.pod_template(),
+        f"self.spec.containers.exists(c, c.name == {json.dumps(framework.container)})",
+        f"must include a container named {framework.container}",
+    )
+    replica = {
+        "replicas": {**INT32, "minimum": 0, "maximum": limits.MAX_REPLICAS},
+        "restartPolicy": {**STRING, "enum": ["", *limits.RESTART_POLICIES]},
+        "template": template,
+    }
+    return with_rule(
+        map_of(record(replica, "template"), minProperties=1, maxProperties=limits.MAX_ROLES),
+        f"self.map(role, self[role].?replicas.orValue(1)).sum() <= {limits.MAX_REPLICAS}",
+        f"may have at most {limits.MAX_REPLICAS} replicas in all",
+    )
+
+
+def _run_policy(framework: Framework) -> Json:
+    scheduling = {
+        "minAvailable": INT32,
+        "minResources": map_of(schemas.QUANTITY),
+        "priorityClass": STRING,
+        "queue": with_rule(STRING, "self == oldSelf", "cannot be changed"),
+        "scheduleTimeoutSeconds": INT32,
+    }
+    managers = {"enum": list(framework.managed_by)} if framework.managed_by else {}
+    clean = "|".join(limits.CLEAN_POD_POLICIES)
+    return record(
+        {
+            "activeDeadlineSeconds": {**INT64, "minimum": 0},
+            "backoffLimit": {**INT32, "minimum": 0},
+            "cleanPodPolicy": {**STRING, "pattern": f"^(?i)({clean})?$"},
+            "managedBy": {**STRING, "maxLength": 253, **managers},
+            "schedulingPolicy": record(scheduling),
+            "suspend": {**BOOLEAN, "default": False},
+            "ttlSecondsAfterFinished": {**INT32, "minimum": 0},
+        }
+    )
+
+
+def _status() -> Json:
+    texts = dict.fromkeys(("type", "status", "reason", "message"), STRING)
+    times = dict.fromkeys(("lastUpdateTime", "lastTransitionTime"), TIME)
+    counts = dict.fromkeys(("active", "succeeded", "failed"), INT32)
+    selector = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+    return record(
+        {
+            "conditions": schemas.list_of(record(texts | times, "type", "status")),
+            "replicaStatuses": map_of(
+                record({**counts, "selector": STRING, "labelSelector": selector})
+            ),
+            **dict.fromkeys(("startTime", "completionTime", "lastReconcileTime"), TIME),
+        }
+    )

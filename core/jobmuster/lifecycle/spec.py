@@ -1,0 +1,138 @@
+"""Reading and checking the parts of a spec that all frameworks share."""
+
+import re
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from jobmuster.api.fields import Field, quoted
+from jobmuster.api.objects import annotations_of
+from jobmuster.api.podsets import PodSet
+from jobmuster.api.resources import Json
+from jobmuster.api.view import View
+from jobmuster.kube.quantities import parse_quantity
+from jobmuster.lifecycle.framework import Framework, Job
+
+MAX_REPLICAS = 20_000
+MAX_ROLES = 16
+MAX_NAME = 63
+RESTART_POLICIES = ("Never", "OnFailure", "Always", "ExitCode")
+CLEAN_POD_POLICIES = ("None", "Running", "All")
+RESTART_SCOPE = "jobmuster.dev/restart-scope"
+JOB_NAME = "[a-z]([-a-z0-9]*[a-z0-9])?"
+ROLE_NAME = "[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?"
+
+
+@frozen
+class RunPolicy:
+    """`spec.runPolicy`. Any value that a stored job can hold has a harmless reading, so that a
+    job which is otherwise invalid can still be suspended, timed out and cleaned up."""
+
+    suspend: bool
+    clean_pod_policy: str | None
+    """None stands for a value that is not known; nothing is deleted then."""
+    backoff_limit: int | None
+    active_deadline: int | None
+    ttl: int | None
+
+    @classmethod
+    def read(cls, obj: Json) -> "RunPolicy":
+        policy = Field(obj)["spec"]["runPolicy"]
+        clean = policy["cleanPodPolicy"].string().title() or "None"
+        return cls(
+            suspend=policy["suspend"].boolean(),
+            clean_pod_policy=clean if clean in CLEAN_POD_POLICIES else None,
+            backoff_limit=policy["backoffLimit"].integer(None),
+            active_deadline=policy["activeDeadlineSeconds"].integer(None),
+            ttl=policy["ttlSecondsAfterFinished"].integer(None),
+        )
+
+
+def replica_podsets(obj: Json, key: str, roles: Sequence[str]) -> list[PodSet]:
+    """The podsets of `spec.<key>`, a map from role to `{replicas, restartPolicy, template}`.
+
+    The known `roles` match in any letter case and come first, in the order given.
+    """
+    specs = Field(obj)["spec"][key].required()
+    if len(specs.mapping()) > MAX_ROLES:
+        specs.refuse(f"may have at most {MAX_ROLES} replica types")
+    known = {role.lower(): role for role in roles}
+    podsets: dict[str, PodSet] = {}
+    for spelling, spec in specs.entries():
+        name = spelling.lower()
+        if not re.fullmatch(ROLE_NAME, spelling):
+            specs.refuse(f"{quoted(spelling)} cannot be part of a pod's name")
+        if name in podsets:
+            spec.refuse("names the same replica type as another key")
+        podsets[name] = PodSet(
+            name=name,
+            role=known.get(name, spelling),
+            count=spec["replicas"].integer(1, minimum=0, maximum=MAX_REPLICAS),
+            restart_policy=spec["restartPolicy"].choice(RESTART_POLICIES, "Never"),
+            template=spec["template"].required().mapping(),
+            path=("spec", key, spelling, "template"),
+        )
+    if (total := sum(podset.count for podset in podsets.values())) > MAX_REPLICAS:
+        specs.refuse(f"has {total} replicas in all, and the limit is {MAX_REPLICAS}")
+    order = [*known, *sorted(podsets.keys() - known.keys())]
+    return [podsets[name] for name in order if name in podsets]
+
+
+def restarts_as_one(obj: Json) -> bool:
+    return annotations_of(obj).get(RESTART_SCOPE) == "job"
+
+
+def read_job(framework: Framework, obj: Json, view: View) -> Job:
+    """The job, or InvalidSpec. The API server checks the rest of each template, on its pods."""
+    podsets = {podset.name: podset for podset in view.podsets(obj)}
+    job = Job(framework=framework, obj=obj, podsets=podsets, options=view.options)
+    root = Field(obj)
+    _check_name(job, root["metadata"]["name"])
+    root["metadata"]["annotations"][RESTART_SCOPE].choice(("pod", "job"), "pod")
+    for podset in podsets.values():
+        _check_template(root.at(podset.path), framework.container)
+    framework.validate(job)
+    return job
+
+
+def read_quantities(field: Field) -> Json:
+    """A map from resource name to quantity, with the quantities as numbers."""
+    quantities = {}
+    for name, quantity in field.entries():
+        try:
+            quantities[name] = parse_quantity(quantity.required().value)
+        except (TypeError, ValueError):
+            quantity.refuse("must be a quantity such as 2, 500m or 1Gi")
+    return quantities
+
+
+def _check_name(job: Job, name: Field) -> None:
+    if not re.fullmatch(JOB_NAME, job.name) or len(job.name) > MAX_NAME:
+        name.refuse(
+            "must start with a letter, end with a letter or digit, and have at most "
+            f"{MAX_NAME} lower-case letters, digits and hyphens"
+        )
+    for podset in job.podsets.values():
+        longest = job.replica_name(podset.name, podset.count - 1)
+        if podset.count and len(longest) > MAX_NAME:
+            name.refuse(
+                f"is too long by {len(longest) - MAX_NAME}: "
+                f"the service name {longest} would pass {MAX_NAME} characters"
+            )
+
+
+def _check_template(template: Field, main: str) -> None:
+    for key in ("labels", "annotations"):
+        template["metadata"][key].strings()
+    containers = template["spec"]["containers"].required()
+    names = []
+    for container in containers.elements():
+        names.append(container["name"].required().string())
+        container["image"].required().string()
+        container["env"].elements()
+        for port in container["ports"].elements():
+            port["containerPort"].required().integer(0, minimum=1, maximum=65535)
+            port["name"].string()
+            port["protocol"].string()
+    if main not in names:
+        containers.refuse(f"must include a container named {main}")

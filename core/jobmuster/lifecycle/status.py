@@ -1,0 +1,194 @@
+"""A job's status, and the events and counts that go with each change to it."""
+
+from datetime import datetime
+from typing import Any
+
+from jobmuster.api.health import Health, HealthState
+from jobmuster.api.kinds import Counter
+from jobmuster.api.objects import clone, find_condition, format_time, has_condition, parse_time
+from jobmuster.api.plan import Event, Plan
+from jobmuster.api.resources import Json
+from jobmuster.lifecycle.framework import Framework, Job
+from jobmuster.lifecycle.pods import Trouble
+
+WAITING = "Waiting"
+MAX_MESSAGE = 1024
+
+
+def job_health(obj: Json) -> Health:
+    """The health of a job whose status the shared life cycle writes."""
+    states = {
+        "Failed": HealthState.FAILED,
+        "Succeeded": HealthState.SUCCEEDED,
+        "Suspended": HealthState.PROGRESSING,
+        WAITING: HealthState.PROGRESSING,
+        "Restarting": HealthState.PROGRESSING,
+        "Running": HealthState.READY,
+        "Created": HealthState.PROGRESSING,
+    }
+    for condition_type, state in states.items():
+        condition = find_condition(obj, condition_type)
+        if condition and condition.get("status") == "True":
+            return Health(state, condition.get("reason", ""), condition.get("message", ""))
+    return Health(HealthState.PROGRESSING)
+
+
+class JobStatus:
+    """Edits a copy of the status. Clients take the last condition for the job's state."""
+
+    def __init__(self, framework: Framework, obj: Json, now: datetime) -> None:
+        self._framework, self._now = framework, format_time(now)
+        self._kind = framework.resource.kind
+        self._subject = f"{self._kind} {obj['metadata']['name']}"
+        self._status: Json = clone(obj.get("status") or {})
+        self._status.setdefault("conditions", [])
+        self._holder = {"status": self._status}
+        self.events: list[Event] = []
+        self._counts: list[Counter] = []
+
+    def plan(self, **rest: Any) -> Plan:
+        return Plan(status=self._status, events=self.events, counts=self._counts, **rest)
+
+    def has(self, condition_type: str) -> bool:
+        return has_condition(self._holder, condition_type)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.has("Succeeded") or self.has("Failed")
+
+    @property
+    def start_time(self) -> datetime | None:
+        text = self._status.get("startTime")
+        return parse_time(text) if text else None
+
+    @property
+    def waiting(self) -> Trouble | None:
+        condition = find_condition(self._holder, WAITING)
+        return Trouble(condition["reason"], condition.get("message", "")) if condition else None
+
+    def mark_created(self) -> bool:
+        """Returns whether the job is new."""
+        is_new = self._set("Created", "True", "Created", "is created")
+        if is_new:
+            self._counts.append(self._framework.counter("created"))
+        return is_new
+
+    def mark_started(self) -> None:
+        self._status.setdefault("startTime", self._now)
+
+    def mark_queued(self) -> None:
+        self._status.setdefault("lastReconcileTime", self._now)
+
+    def mark_running(self) -> None:
+        self._drop("Restarting")
+        self._set("Running", "True", "Running", "is running")
+
+    def mark_restarting(self, cause: str) -> None:
+        self._drop("Running")
+        self._set("Restarting", "True", "Restarting", f"is restarting because {cause}")
+
+    def mark_suspended(self) -> None:
+        self._drop("Restarting")
+        self._drop(WAITING)
+        if self.has("Running"):
+            self._set("Running", "False", "Suspended", "is suspended")
+        if self._set("Suspended", "True", "Suspended", "is suspended"):
+            self._announce()
+        for counts in self._replica_statuses():
+            counts.pop("active", None)
+
+    def mark_resumed(self) -> None:
+        if self.has("Suspended"):
+            self._set("Suspended", "False", "Resumed", "is resumed")
+            self._announce()
+            self._status.pop("startTime", None)
+
+    def mark_succeeded(self) -> None:
+        self._finish("Succeeded", "has succeeded", "successful")
+        self.settle()
+
+    def mark_failed(self, cause: str) -> None:
+        self._finish("Failed", f"has failed because {cause}", "failed", warning=True)
+
+    def mark_waiting(self, trouble: Trouble | None, *, announce: bool = True) -> None:
+        """Keeps a Waiting condition last in the list for as long as there is trouble."""
+        old = find_condition(self._holder, WAITING) or {}
+        self._drop(WAITING)
+        if trouble is None:
+            return
+        message = trouble.message[:MAX_MESSAGE]
+        condition = old
+        if (old.get("reason"), old.get("message")) != (trouble.reason, message):
+            condition = self._condition(WAITING, "True", trouble.reason, message, old)
+            if announce and old.get("reason") != trouble.reason:
+                self.events.append(Event(trouble.reason, message, warning=True))
+        self._status["conditions"].append(condition)
+
+    def count(self, job: Job) -> None:
+        for counts in self._replica_statuses():
+            # A queue manager holds the job's quota while any entry shows an active pod.
+            counts.pop("active", None)
+        statuses = self._status.setdefault("replicaStatuses", {})
+        for name, podset in job.podsets.items():
+            tally = job.tally(name)
+            numbers = {
+                "active": tally.active,
+                "succeeded": len(tally.succeeded),
+                "failed": tally.failed,
+            }
+            statuses[podset.role] = {key: number for key, number in numbers.items() if number}
+
+    def settle(self) -> datetime:
+        """Completes a finished job's status, whoever finished it. Returns when it ended."""
+        if self.has("Succeeded"):
+            for counts in self._replica_statuses():
+                if active := counts.pop("active", 0):
+                    counts["succeeded"] = counts.get("succeeded", 0) + active
+        if not self._status.get("completionTime"):
+            final = find_condition(self._holder, "Failed" if self.has("Failed") else "Succeeded")
+            self._status["completionTime"] = (final or {}).get("lastTransitionTime") or self._now
+        return parse_time(self._status["completionTime"])
+
+    def _finish(self, condition_type: str, news: str, counter: str, warning: bool = False) -> None:
+        self._drop(WAITING)
+        for condition in self._status["conditions"]:
+            if condition["type"] in ("Running", "Restarting"):
+                condition["status"] = "False"
+        self._set(condition_type, "True", condition_type, news)
+        self._announce(warning)
+        self._status["completionTime"] = self._now
+        self._counts.append(self._framework.counter(counter))
+
+    def _replica_statuses(self) -> list[Json]:
+        return [counts for counts in (self._status.get("replicaStatuses") or {}).values() if counts]
+
+    def _set(self, condition_type: str, status: str, reason: str, news: str) -> bool:
+        old = find_condition(self._holder, condition_type) or {}
+        reason = self._kind + reason
+        if (old.get("status"), old.get("reason")) == (status, reason):
+            return False
+        self._drop(condition_type)
+        message = f"{self._subject} {news}."[:MAX_MESSAGE]
+        self._status["conditions"].append(
+            self._condition(condition_type, status, reason, message, old)
+        )
+        return True
+
+    def _condition(self, kind: str, status: str, reason: str, message: str, old: Json) -> Json:
+        since = old.get("lastTransitionTime") if old.get("status") == status else None
+        return {
+            "type": kind,
+            "status": status,
+            "reason": reason,
+            "message": message,
+            "lastUpdateTime": self._now,
+            "lastTransitionTime": since or self._now,
+        }
+
+    def _drop(self, condition_type: str) -> None:
+        conditions = self._status["conditions"]
+        conditions[:] = [c for c in conditions if c["type"] != condition_type]
+
+    def _announce(self, warning: bool = False) -> None:
+        last = self._status["conditions"][-1]
+        self.events.append(Event(last["reason"], last["message"], warning))
