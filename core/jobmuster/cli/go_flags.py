@@ -1,0 +1,35 @@
+"""Accepting a command line that was written for a controller-runtime operator."""
+
+import re
+from collections.abc import Sequence
+
+IGNORED_VALUES = re.compile(
+    r"--(webhook-(server-port|service-name|secret-name)|zap-(stacktrace-level|time-encoding)"
+    r"|\w+-init-container-(image|template-file|max-tries)|\w+-kubectl-delivery-image)"
+)
+"""Flags for a webhook server, for log details, and for helper images of kinds not run here."""
+
+_FORMATS = {"console": "text"}
+_LEVELS = {"panic": "error", "warn": "warning"}
+
+
+def translate(args: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The arguments in our own spelling, and the flags that were dropped as meaningless here."""
+    kept, dropped = [], []
+    rest = iter(args)
+    for arg in rest:
+        # Go takes one dash for two. Our short options are single letters.
+        if re.fullmatch(r"-[a-z]+(-[a-z-]+)(=.*)?|-(namespace|kubeconfig)(=.*)?", arg):
+            arg = f"-{arg}"
+        flag, has_value, value = arg.partition("=")
+        if flag in ("--zap-encoder", "--zap-log-level") or IGNORED_VALUES.fullmatch(flag):
+            value = (value if has_value else next(rest, "")).lower()
+        if flag == "--zap-encoder":
+            kept.append(f"--log-format={_FORMATS.get(value, value)}")
+        elif flag == "--zap-log-level":
+            kept.append(f"--log-level={'debug' if value.isdigit() else _LEVELS.get(value, value)}")
+        elif flag == "--zap-devel" or IGNORED_VALUES.fullmatch(flag):
+            dropped.append(flag)
+        else:
+            kept.append(arg)
+    return kept, dropped

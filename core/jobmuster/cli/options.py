@@ -1,0 +1,101 @@
+"""Options and error handling that several commands share."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import click
+
+from jobmuster.runtime.plugins import PluginError
+from jobmuster.runtime.registry import Registry
+from jobmuster.telemetry.logs import printable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_PLUGIN_OPTION = "plugin_option_"
+
+
+class Failure(click.ClickException):
+    """Exit code 1, with a message that may hold users' text."""
+
+    def __init__(self, *lines: object) -> None:
+        super().__init__("\n".join(printable(str(line)) for line in lines))
+
+
+def split_names(text: str | None) -> list[str] | None:
+    return None if text is None else [name.strip() for name in text.split(",") if name.strip()]
+
+
+class PluginCommand(click.Command):
+    """A command that takes `--plugins`, and the options that those plugins declare.
+
+    Its callback gets a `registry` in their place.
+    """
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        registry = _load(_plugins_in(args), {})
+        taken = {flag for param in self.params for flag in param.opts} | {"--plugins", "--help"}
+        if clashes := taken & {f"--{name}" for name in registry.declared_options}:
+            raise Failure(f"a plugin declares {', '.join(sorted(clashes))}, which is jobmuster's")
+        ctx.meta["declared"] = list(registry.declared_options.values())
+        return super().parse_args(ctx, args)
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        plugins = click.Option(
+            ["--plugins"], metavar="A,B", help="The plugins to use. [default: all installed]"
+        )
+        declared = [
+            click.Option(
+                [f"--{option.name}", f"{_PLUGIN_OPTION}{index}"],
+                help=option.help
+                + (f" [default: {option.default}]" if option.default else "")
+                + (f" [env: {option.envvar}]" if option.envvar else ""),
+            )
+            for index, option in enumerate(ctx.meta.get("declared", ()))
+        ]
+        return [*ctx.meta.setdefault("params", [plugins, *declared]), *super().get_params(ctx)]
+
+    def invoke(self, ctx: click.Context) -> Any:
+        values = {
+            option.name: value
+            for index, option in enumerate(ctx.meta["declared"])
+            if (value := ctx.params.pop(f"{_PLUGIN_OPTION}{index}")) is not None
+        }
+        registry = ctx.params["registry"] = _load(split_names(ctx.params.pop("plugins")), values)
+        for broken in registry.broken:
+            click.echo(f"Warning: {printable(broken.problem)}", err=True)
+        return super().invoke(ctx)
+
+
+def _load(names: Sequence[str] | None, values: Mapping[str, str]) -> Registry:
+    if names is not None and not names:
+        raise click.UsageError("--plugins names no plugin")
+    try:
+        return Registry.load(names, values)
+    except PluginError as error:
+        raise Failure(error) from None
+
+
+def _plugins_in(args: Sequence[str]) -> list[str] | None:
+    """Which options exist depends on this one, so it is read ahead of the others."""
+    named = None
+    for previous, arg in zip(["", *args], args, strict=False):
+        if previous == "--plugins" or arg.startswith("--plugins="):
+            named = arg.removeprefix("--plugins=")
+    return split_names(named)
+
+
+def check_namespace(ctx: click.Context, param: click.Parameter, value: str | None) -> str | None:
+    if value and not re.fullmatch(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", value):
+        raise click.BadParameter("is not a valid namespace name")
+    return value or None
+
+
+def cluster_options(command: F) -> F:
+    command = click.option("--context", help="The kubeconfig context to use.")(command)
+    return click.option("--kubeconfig", metavar="FILE", help="The kubeconfig to use.")(command)
+
+
+def output_option(command: F) -> F:
+    choices = click.Choice(["yaml", "json"])
+    return click.option("-o", "--output", type=choices, default="yaml", show_default=True)(command)

@@ -1,0 +1,150 @@
+"""`jobmuster run`."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import Sequence
+from typing import Any
+
+import click
+from opentelemetry.trace import NoOpTracer, Tracer
+
+from jobmuster.cli.go_flags import translate
+from jobmuster.cli.options import Failure, PluginCommand, check_namespace, cluster_options
+from jobmuster.kube.client import Client
+from jobmuster.kube.errors import ConfigError
+from jobmuster.kube.lease import LeadershipLost, LeaseTimings
+from jobmuster.runtime.endpoints import Address, BindError
+from jobmuster.runtime.manager import Election, Manager, Settings
+from jobmuster.runtime.registry import Registry
+from jobmuster.telemetry.logs import configure_logging
+from jobmuster.telemetry.tracing import TracingError, tracer_provider
+
+log = logging.getLogger(__name__)
+
+
+class RunCommand(PluginCommand):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        args, ctx.meta["dropped"] = translate(args)
+        return super().parse_args(ctx, args)
+
+
+def _address(ctx: click.Context, param: click.Parameter, value: str) -> Address | None:
+    if value in ("0", ""):
+        return None
+    host, colon, port = value.rpartition(":")
+    if not (colon and port.isdecimal() and int(port) < 65536):
+        raise click.BadParameter("must be [HOST]:PORT, or 0 for none")
+    return host.strip("[]"), int(port)
+
+
+@click.command(cls=RunCommand, context_settings={"show_default": True})
+@cluster_options
+@click.option(
+    "-n",
+    "--namespace",
+    envvar="KUBEFLOW_NAMESPACE",
+    callback=check_namespace,
+    help="Work in this namespace only. [default: all]",
+)
+@click.option(
+    "--enable-scheme", metavar="KIND", multiple=True, help="Run only this kind. Repeatable."
+)
+@click.option(
+    "--leader-elect",
+    type=bool,
+    is_flag=False,
+    flag_value=True,
+    default=False,
+    metavar="[=BOOL]",
+    help="Run each plugin only while holding its Lease.",
+)
+@click.option("--leader-election-id", default="jobmuster", help="The start of the Leases' names.")
+@click.option(
+    "--leader-election-namespace",
+    callback=check_namespace,
+    help="Where the Leases are. [default: the pod's or the context's namespace]",
+)
+@click.option(
+    "--leader-election-lease-seconds",
+    type=click.IntRange(min=2),
+    default=15,
+    help="How long a standby waits for a leader that has fallen silent.",
+)
+@click.option("--metrics-bind-address", default=":8080", callback=_address, help="0 for none.")
+@click.option("--health-probe-bind-address", default=":8081", callback=_address, help="0 for none.")
+@click.option(
+    "--controller-threads",
+    type=click.IntRange(min=1),
+    default=16,
+    help="Objects of one kind that are reconciled at once.",
+)
+@click.option(
+    "--max-requests", type=click.IntRange(min=1), default=32, help="API requests in flight."
+)
+@click.option("--kube-api-qps", type=float, help="Limit API requests a second. [default: no limit]")
+@click.option("--kube-api-burst", type=click.IntRange(min=0), help="The burst above that limit.")
+@click.option("--log-format", type=click.Choice(["text", "json"]), default="text")
+@click.option(
+    "--log-level", type=click.Choice(["debug", "info", "warning", "error"]), default="info"
+)
+@click.pass_context
+def run(ctx: click.Context, /, registry: Registry, **flags: Any) -> None:
+    """Run the controller."""
+    configure_logging(flags["log_format"], flags["log_level"])
+    if dropped := ctx.meta["dropped"]:
+        log.info("ignoring %s, which have no meaning here", ", ".join(dropped))
+    seconds = flags["leader_election_lease_seconds"]
+    election = Election(
+        prefix=flags["leader_election_id"],
+        namespace=flags["leader_election_namespace"],
+        timings=LeaseTimings(seconds, seconds * 2 / 3, seconds * 2 / 15),
+    )
+    settings = Settings(
+        namespace=flags["namespace"],
+        kinds=_enabled_kinds(registry, flags["enable_scheme"]),
+        workers=flags["controller_threads"],
+        election=election if flags["leader_elect"] else None,
+        metrics_address=flags["metrics_bind_address"],
+        health_address=flags["health_probe_bind_address"],
+    )
+    try:
+        provider = tracer_provider()
+        tracer = provider.get_tracer("jobmuster") if provider else NoOpTracer()
+        asyncio.run(_serve(registry, settings, tracer, flags))
+    except* (ConfigError, BindError, TracingError, LeadershipLost) as errors:
+        raise Failure(_first(errors)) from None
+
+
+async def _serve(
+    registry: Registry, settings: Settings, tracer: Tracer, flags: dict[str, Any]
+) -> None:
+    stop = asyncio.Event()
+    for signum in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(signum, stop.set)
+    async with await Client.connect(
+        flags["kubeconfig"],
+        flags["context"],
+        max_requests=flags["max_requests"],
+        qps=flags["kube_api_qps"],
+        burst=flags["kube_api_burst"],
+    ) as client:
+        await Manager(client, registry, settings, tracer).run(stop)
+    log.info("stopped")
+
+
+def _enabled_kinds(registry: Registry, schemes: Sequence[str]) -> set[str]:
+    known = {kind.resource.kind.lower() for kind in registry.kinds()}
+    if not known:
+        raise Failure("no plugin has a kind to run; see `jobmuster plugins`")
+    wanted = {name.strip().lower() for scheme in schemes for name in scheme.split(",")} - {""}
+    if unknown := sorted(wanted - known):
+        problem = f"no plugin runs {', '.join(unknown)}; they run {', '.join(sorted(known))}"
+        if not wanted & known:
+            raise Failure(f"--enable-scheme: {problem}")
+        log.warning("--enable-scheme: %s", problem)
+    return wanted
+
+
+def _first(error: BaseException) -> BaseException:
+    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

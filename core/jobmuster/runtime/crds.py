@@ -1,0 +1,75 @@
+"""CustomResourceDefinitions, generated from the plugins' declarations."""
+
+from importlib import import_module
+from typing import Any
+
+from jobmuster.api.kinds import Kind
+from jobmuster.api.resources import CRD, Json
+from jobmuster.api.schemas import MODEL, STRING
+from jobmuster.runtime.registry import Registry
+
+
+def generate(registry: Registry) -> list[Json]:
+    return [definition(kind) for kind in registry.kinds()]
+
+
+def definition(kind: Kind) -> Json:
+    resource = kind.resource
+    names: Json = {
+        "kind": resource.kind,
+        "listKind": f"{resource.kind}List",
+        "plural": resource.plural,
+        "singular": resource.kind.lower(),
+    }
+    if kind.short_names:
+        names["shortNames"] = list(kind.short_names)
+    schema = _expand(kind.schema)
+    envelope = {"apiVersion": STRING, "kind": STRING, "metadata": {"type": "object"}}
+    schema["properties"] = envelope | schema.get("properties", {})
+    version = {
+        "name": resource.version,
+        "served": True,
+        "storage": True,
+        "subresources": {"status": {}},
+        "additionalPrinterColumns": [
+            {"name": column.name, "type": column.type, "jsonPath": column.json_path}
+            for column in kind.columns
+        ],
+        "schema": {"openAPIV3Schema": schema},
+    }
+    return {
+        "apiVersion": CRD.api_version,
+        "kind": CRD.kind,
+        "metadata": {"name": str(resource)},
+        "spec": {
+            "group": resource.group,
+            "names": names,
+            "scope": "Namespaced" if resource.namespaced else "Cluster",
+            "versions": [version],
+        },
+    }
+
+
+def _expand(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return [_expand(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    expanded = {key: _expand(value) for key, value in schema.items() if key != MODEL}
+    if MODEL in schema:
+        model = getattr(import_module("kubernetes.aio.client.models"), f"V1{schema[MODEL]}")
+        expanded["properties"] = {
+            model.attribute_map[name]: _outline(python_type)
+            for name, python_type in model.openapi_types.items()
+        } | expanded["properties"]
+    return expanded
+
+
+def _outline(python_type: str) -> Json:
+    """A field's type, without what is inside it."""
+    if python_type.startswith("List["):
+        return {"type": "array", "items": _outline(python_type[5:-1])}
+    simple = {"str": "string", "int": "integer", "bool": "boolean"}.get(python_type)
+    if simple:
+        return {"type": simple}
+    return {"type": "object", "x-kubernetes-preserve-unknown-fields": True}

@@ -1,0 +1,145 @@
+"""The whole controller process: endpoints, elections, and a controller for each kind."""
+
+import asyncio
+import logging
+import socket
+import uuid
+from collections.abc import Collection
+from contextlib import AsyncExitStack, suppress
+
+from attrs import field, frozen
+from opentelemetry.trace import Tracer
+
+from jobmuster.api.kinds import Kind
+from jobmuster.control.writer import Writer, write_span
+from jobmuster.kube.client import Client
+from jobmuster.kube.events import EventRecorder
+from jobmuster.kube.lease import Lease, LeaseTimings
+from jobmuster.runtime.controller import Controller
+from jobmuster.runtime.endpoints import Address, Page, serving
+from jobmuster.runtime.reconciler import Services
+from jobmuster.runtime.registry import Registry
+from jobmuster.telemetry.metrics import Metrics
+
+log = logging.getLogger(__name__)
+
+DRAIN_TIMEOUT = 1.0
+"""A pass may be cut off anywhere without harm, so the next leader is not kept waiting for one."""
+FLUSH_TIMEOUT = 2.0
+
+
+@frozen(kw_only=True)
+class Election:
+    """Each plugin has a Lease of its own, for each namespace that it can be confined to.
+
+    So replicas exclude each other just where their work overlaps.
+    """
+
+    prefix: str = "jobmuster"
+    namespace: str | None = None
+    timings: LeaseTimings = field(factory=LeaseTimings)
+
+
+@frozen(kw_only=True)
+class Settings:
+    namespace: str | None = None
+    kinds: Collection[str] = ()
+    """Kinds to run, in lower case; empty for all."""
+    workers: int = 16
+    election: Election | None = None
+    metrics_address: Address | None = None
+    health_address: Address | None = None
+
+
+class Manager:
+    def __init__(
+        self, client: Client, registry: Registry, settings: Settings, tracer: Tracer
+    ) -> None:
+        self._client, self._registry, self._settings = client, registry, settings
+        self._tracer = tracer
+        self.metrics = Metrics()
+        self._recorder = EventRecorder(
+            client, around_write=lambda verb, obj: write_span(tracer, verb, "Event", obj)
+        )
+        self._identity = f"{socket.gethostname()}_{uuid.uuid4()}"
+        self._controllers: list[Controller] = []
+        self._leases: list[Lease] = []
+        self._is_stopping = False
+
+    async def run(self, stop: asyncio.Event) -> None:
+        """Runs until `stop` is set. Any task that dies ends the rest, and its error is raised."""
+        async with AsyncExitStack() as endpoints:
+            async with asyncio.TaskGroup() as group:
+                tasks = [group.create_task(self._recorder.run())]
+                for plugin in self._registry.plugins:
+                    if kinds := [k for k in self._registry.kinds(plugin) if self._is_enabled(k)]:
+                        tasks.append(self._start(group, plugin.name, kinds))
+                for address, pages in self._pages().items():
+                    await endpoints.enter_async_context(serving(address, pages))
+                await stop.wait()
+                self._is_stopping = True
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(DRAIN_TIMEOUT):
+                        await asyncio.gather(*(c.drain() for c in self._controllers))
+                for task in tasks:
+                    task.cancel()
+            releases = (lease.release() for lease in self._leases)
+            await asyncio.gather(self._recorder.flush(FLUSH_TIMEOUT), *releases)
+
+    def _is_enabled(self, kind: Kind) -> bool:
+        return not self._settings.kinds or kind.resource.kind.lower() in self._settings.kinds
+
+    def _start(
+        self, group: asyncio.TaskGroup, plugin: str, kinds: list[Kind]
+    ) -> asyncio.Task[None]:
+        settings, lease = self._settings, self._lease(plugin)
+        writer = Writer(self._client, self._tracer, lease.check if lease else lambda: None)
+        services = Services(self._registry, writer, self._recorder, self.metrics)
+        controllers = [
+            Controller(services, kind, plugin, settings.namespace, settings.workers)
+            for kind in kinds
+        ]
+        if lease is None:
+            self._controllers += controllers
+        return group.create_task(self._lead(lease, controllers, kinds))
+
+    async def _lead(
+        self, lease: Lease | None, controllers: list[Controller], kinds: list[Kind]
+    ) -> None:
+        if lease:
+            await lease.acquire()
+            self._controllers += controllers
+        if self._is_stopping:
+            return
+        log.info("reconciling %s", ", ".join(str(kind.resource) for kind in kinds))
+        async with asyncio.TaskGroup() as group:
+            if lease:
+                group.create_task(lease.hold())
+            for controller in controllers:
+                group.create_task(controller.run())
+
+    def _lease(self, work: str) -> Lease | None:
+        election = self._settings.election
+        if election is None:
+            return None
+        parts = (election.prefix, work.lower().replace("_", "-"), self._settings.namespace)
+        name = ".".join(filter(None, parts))
+        namespace = election.namespace or self._client.namespace
+        self._leases.append(Lease(self._client, namespace, name, self._identity, election.timings))
+        return self._leases[-1]
+
+    def _pages(self) -> dict[Address, dict[str, Page]]:
+        pages: dict[Address, dict[str, Page]] = {}
+        if address := self._settings.metrics_address:
+            pages[address] = {"/metrics": lambda: (200, self.metrics.exposition())}
+        if address := self._settings.health_address:
+            # A task that dies takes the process with it, so an answer at all means health.
+            probes = {"/healthz": lambda: (200, b"ok\n"), "/readyz": self._readiness}
+            pages.setdefault(address, {}).update(probes)
+        return pages
+
+    def _readiness(self) -> tuple[int, bytes]:
+        """A standby is ready, or a rolling update would wait for it for ever."""
+        if all(controller.is_synced for controller in self._controllers):
+            return 200, b"ok\n"
+        return 503, b"caches are not yet synced\n"

@@ -1,0 +1,103 @@
+"""Finding installed plugins, and calling one plugin's hooks so that a fault is laid at its door."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any, TypeVar
+
+import pluggy
+from attrs import frozen
+
+from jobmuster.api import hooks
+from jobmuster.api.fields import InvalidSpec
+
+T = TypeVar("T")
+
+GROUP = "jobmuster"
+
+
+class PluginError(Exception):
+    """A plugin is at fault, or there is none of the name asked for."""
+
+
+class Plugin:
+    """Each has a manager of its own, since one exception ends a pluggy call for all in it."""
+
+    def __init__(self, name: str, module: object, version: str = "") -> None:
+        self.name, self.version = name, version
+        manager = pluggy.PluginManager("jobmuster")
+        manager.add_hookspecs(hooks)
+        try:
+            manager.register(module, name)
+            manager.check_pending()
+        except pluggy.PluginValidationError as error:
+            raise PluginError(f"plugin {name}: {' '.join(str(error).split())}") from None
+        for caller in manager.get_hookcallers(module) or ():
+            for implementation in caller.get_hookimpls():
+                if inspect.iscoroutinefunction(implementation.function):
+                    raise PluginError(f"plugin {name}: {caller.name} must not be async")
+        self._hooks = manager.hook
+
+    def one(self, hook: str, expected: type[T], **arguments: Any) -> T | None:
+        result = self._call(hook, arguments)
+        if result is not None and not isinstance(result, expected):
+            raise self.fault(hook, f"returned {type(result).__name__}, not {expected.__name__}")
+        return result
+
+    def many(self, hook: str, expected: type[T], **arguments: Any) -> Sequence[T]:
+        result = self._call(hook, arguments)
+        if result is None:
+            return ()
+        if not isinstance(result, list | tuple) or not all(isinstance(r, expected) for r in result):
+            raise self.fault(hook, f"must return a list of {expected.__name__}")
+        return result
+
+    def guarded(self, hook: str, function: Callable[[], T]) -> T:
+        """Runs the plugin's code, on behalf of a hook."""
+        try:
+            return function()
+        except (InvalidSpec, PluginError):
+            raise
+        except Exception as error:
+            raise self.fault(hook, f"raised {type(error).__name__}: {error}") from error
+
+    def fault(self, hook: str, problem: str) -> PluginError:
+        return PluginError(f"plugin {self.name}: {hook} {problem}")
+
+    def _call(self, hook: str, arguments: dict[str, Any]) -> Any:
+        results = self.guarded(hook, lambda: getattr(self._hooks, hook)(**arguments))
+        return results[0] if results else None
+
+
+@frozen
+class Broken:
+    """A plugin that is installed but cannot be used."""
+
+    name: str
+    version: str
+    problem: str
+
+
+def load_plugins(names: Sequence[str] | None = None) -> list[Plugin | Broken]:
+    """The named plugins, or all that are installed, in order of name. No other is imported."""
+    installed: dict[str, list[EntryPoint]] = {}
+    for entry in entry_points(group=GROUP):
+        installed.setdefault(entry.name, []).append(entry)
+    if unknown := sorted(set(names or ()) - installed.keys()):
+        listed = ", ".join(sorted(installed)) or "none"
+        raise PluginError(f"unknown plugin {', '.join(unknown)}; the installed ones are: {listed}")
+    return [_load(installed[name]) for name in sorted(installed if names is None else set(names))]
+
+
+def _load(entries: Sequence[EntryPoint]) -> Plugin | Broken:
+    entry = entries[0]
+    name, version = entry.name, entry.dist.version if entry.dist else ""
+    if len(targets := sorted({e.value for e in entries})) > 1:
+        return Broken(name, version, f"plugin {name}: the name is used by {' and '.join(targets)}")
+    try:
+        return Plugin(name, entry.load(), version)
+    except PluginError as error:
+        return Broken(name, version, str(error))
+    except (Exception, SystemExit) as error:
+        problem = f"cannot import {entry.value}: {type(error).__name__}: {error}"
+        return Broken(name, version, f"plugin {name}: {problem}")

@@ -1,0 +1,74 @@
+"""A queue of keys: each waits at most once, and is worked on by at most one worker."""
+
+import asyncio
+from collections.abc import Hashable
+from typing import Generic, TypeVar
+
+K = TypeVar("K", bound=Hashable)
+
+
+def backoff(failures: int, first: float, longest: float) -> float:
+    """The pause after a number of failures in a row."""
+    return min(first * (1 << min(failures - 1, 32)), longest)
+
+
+class WorkQueue(Generic[K]):
+    def __init__(self, first_retry: float = 0.005, longest_retry: float = 60.0) -> None:
+        self._retries = first_retry, longest_retry
+        self._ready: asyncio.Queue[K] = asyncio.Queue()
+        self._wanted: set[K] = set()
+        self._running: set[K] = set()
+        self._timers: dict[K, asyncio.TimerHandle] = {}
+        self._failures: dict[K, int] = {}
+
+    def __len__(self) -> int:
+        return self._ready.qsize()
+
+    def add(self, key: K) -> None:
+        """A key that is being worked on runs once more afterwards."""
+        if key not in self._wanted:
+            self._wanted.add(key)
+            if key not in self._running:
+                self._ready.put_nowait(key)
+
+    def add_after(self, key: K, delay: float) -> None:
+        """Of several delayed adds the earliest wins."""
+        loop = asyncio.get_running_loop()
+        when = loop.time() + delay
+        if timer := self._timers.get(key):
+            if timer.when() <= when:
+                return
+            timer.cancel()
+        self._timers[key] = loop.call_at(when, self._fire, key)
+
+    def retry(self, key: K) -> int:
+        """Adds the key after a pause that grows with each failure. Returns their number."""
+        failures = self._failures[key] = self._failures.get(key, 0) + 1
+        self.add_after(key, backoff(failures, *self._retries))
+        return failures
+
+    def succeed(self, key: K) -> None:
+        self._failures.pop(key, None)
+
+    def forget(self, key: K) -> None:
+        """Drops the key's timer and failures, for an object that is gone."""
+        self.succeed(key)
+        if timer := self._timers.pop(key, None):
+            timer.cancel()
+
+    async def get(self) -> K:
+        # A queue that is never empty would otherwise keep the loop from reading its sockets.
+        await asyncio.sleep(0)
+        key = await self._ready.get()
+        self._wanted.remove(key)
+        self._running.add(key)
+        return key
+
+    def done(self, key: K) -> None:
+        self._running.remove(key)
+        if key in self._wanted:
+            self._ready.put_nowait(key)
+
+    def _fire(self, key: K) -> None:
+        del self._timers[key]
+        self.add(key)

@@ -1,0 +1,146 @@
+"""One pass over one object: settle whose children are whose, ask for a plan, carry it out."""
+
+import logging
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
+
+from attrs import frozen
+
+from jobmuster.api.kinds import Kind
+from jobmuster.api.objects import is_terminating
+from jobmuster.api.plan import Event, Plan
+from jobmuster.api.resources import Json, Resource
+from jobmuster.control.children import ChildControl
+from jobmuster.control.writer import Writer
+from jobmuster.kube.errors import ApiError, Conflict, NotFound
+from jobmuster.kube.events import EventRecorder
+from jobmuster.runtime.memory import Memory
+from jobmuster.runtime.registry import Registry
+from jobmuster.runtime.snapshot import Snapshot
+from jobmuster.runtime.watches import Watches
+from jobmuster.telemetry.metrics import Metrics
+
+log = logging.getLogger(__name__)
+
+
+@frozen
+class Services:
+    """What the controllers of one plugin work with."""
+
+    registry: Registry
+    writer: Writer
+    recorder: EventRecorder
+    metrics: Metrics
+
+
+class Pass:
+    """`wake_in` asks for another pass after some seconds. It may be called several times."""
+
+    def __init__(
+        self,
+        services: Services,
+        kind: Kind,
+        watches: Watches,
+        cached: Json,
+        wake_in: Callable[[float], None],
+    ) -> None:
+        self._services, self._kind, self._watches = services, kind, watches
+        self._wake_in = wake_in
+        self._memory: Memory = watches.memory(cached)
+        self._obj = self._memory.writes.newest(cached)
+        self._control = ChildControl(
+            kind, self._obj, watches.children, self._memory.expectations, services.writer
+        )
+
+    async def run(self) -> bool:
+        """Returns False if the pass should be retried with backoff."""
+        if is_terminating(self._obj):
+            return True
+        if wait := self._memory.expectations.wait():
+            self._wake_in(wait)
+            return True
+        try:
+            await self._reconcile()
+        finally:
+            self.record(self._control.events())
+        return not self._control.needs_retry
+
+    def record(self, events: Iterable[Event]) -> None:
+        for event in events:
+            log.log(logging.WARNING if event.warning else logging.INFO, "%s", event.message)
+            self._services.recorder.record(
+                self._obj,
+                type="Warning" if event.warning else "Normal",
+                reason=event.reason,
+                message=event.message,
+                component=self._kind.component,
+            )
+
+    async def _reconcile(self) -> None:
+        memory, control = self._memory, self._control
+        while memory.vanished:
+            if not await control.release_if_present(*memory.vanished[0]):
+                memory.departed.append(memory.vanished[0])
+            del memory.vanished[0]
+        is_paused = bool(memory.pause())
+        children, unsettled = self._watches.claims(self._obj)
+        if unsettled and not is_paused:
+            await control.settle_claims(unsettled)
+            if not control.refusals:
+                return
+            children, _ = self._watches.claims(self._obj)
+        plan = await self._plan_and_store(children)
+        if plan.wake_at:
+            self._wake_in((plan.wake_at - datetime.now(UTC)).total_seconds())
+        if is_paused:
+            self._wake_in(memory.pause())
+            return
+        # With a claim open, an orphan may be filling a place that the plan takes for empty.
+        if await control.remove(plan.remove) and not unsettled:
+            await control.ensure(plan.children)
+        if plan.delete:
+            await self._delete()
+        if control.refusals or memory.refusals:
+            memory.note_refusals(control.refusals)
+            # The next plan is the first to know, and can say so in the status.
+            self._wake_in(0)
+
+    async def _plan_and_store(self, children: dict[Resource, list[Json]]) -> Plan:
+        memory, registry = self._memory, self._services.registry
+        seen, memory.departed = memory.departed, []
+        departed: dict[Resource, list[Json]] = {}
+        for resource, child in seen:
+            departed.setdefault(resource, []).append(child)
+        now = datetime.now(UTC)
+        view = Snapshot(registry, self._obj, now, children, departed, memory.refusals)
+        plan = registry.plan(self._obj, view)
+        try:
+            await self._store(plan)
+        except ApiError as error:
+            if not error.may_have_applied:
+                memory.departed[:0] = seen
+            raise
+        return plan
+
+    async def _store(self, plan: Plan) -> None:
+        writes, writer, resource = self._memory.writes, self._services.writer, self._kind.resource
+        before = self._obj
+        if plan.state is not None:
+            self._obj = await writes.store_state(writer, resource, self._obj, plan.state)
+        if plan.status is not None:
+            self._obj = await writes.store_status(writer, resource, self._obj, plan.status)
+        if self._obj is not before:
+            self.record(plan.events)
+            for counter in plan.counts:
+                self._services.metrics.count(counter, before["metadata"]["namespace"])
+
+    async def _delete(self) -> None:
+        name = self._obj["metadata"]["name"]
+        try:
+            await self._services.writer.delete(self._kind.resource, self._obj)
+        except (NotFound, Conflict):
+            return
+        except ApiError as error:
+            self.record([Event("FailedDeleteJob", f"Cannot delete {name}: {error}", warning=True)])
+            raise
+        self.record([Event("SuccessfulDeleteJob", f"Deleted job: {name}")])

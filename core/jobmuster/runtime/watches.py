@@ -1,0 +1,137 @@
+"""The caches of one kind and its children, and which object each change wakes."""
+
+import logging
+from collections.abc import Callable
+from functools import partial
+
+from jobmuster.api.kinds import Kind, Owned
+from jobmuster.api.objects import controller_of, labels_of
+from jobmuster.api.resources import Json, Resource
+from jobmuster.control.children import Claimed
+from jobmuster.control.ownership import Claim, claim
+from jobmuster.kube.client import Client
+from jobmuster.kube.informer import Informer
+from jobmuster.kube.store import Key
+from jobmuster.runtime.memory import Memory
+
+log = logging.getLogger(__name__)
+
+
+class Watches:
+    def __init__(
+        self,
+        client: Client,
+        kind: Kind,
+        namespace: str | None,
+        *,
+        install_command: str,
+        wake: Callable[[Key], None],
+        on_deleted: Callable[[Json], None],
+    ) -> None:
+        self._kind, self._wake, self._on_deleted = kind, wake, on_deleted
+        self._memories: dict[str, Memory] = {}
+        self.owners = Informer(
+            client,
+            kind.resource,
+            namespace=namespace,
+            on_change=self._owner_changed,
+            on_served=partial(_report, kind.resource, f"Install it with: {install_command}"),
+        )
+        # Only labelled children are sent to us, so other people's pods cost nothing.
+        selector = ",".join([kind.name_label, *(f"{k}={v}" for k, v in kind.labels.items())])
+        self.children = {
+            owned.resource: Informer(
+                client,
+                owned.resource,
+                namespace=namespace,
+                label_selector=selector if owned.labelled else "",
+                indexes={"controller": _controller_uid, "orphan of": partial(self._suitor, owned)},
+                on_change=partial(self._child_changed, owned),
+                on_served=partial(_report, owned.resource, "None can be created until it is."),
+            )
+            for owned in kind.owns
+        }
+
+    @property
+    def informers(self) -> list[Informer]:
+        return [self.owners, *self.children.values()]
+
+    def memory(self, owner: Json) -> Memory:
+        return self._memories[owner["metadata"]["uid"]]
+
+    def claims(self, owner: Json) -> tuple[dict[Resource, list[Json]], list[Claimed]]:
+        """The owner's children, and those that it has yet to adopt or release."""
+        metadata = owner["metadata"]
+        children: dict[Resource, list[Json]] = {}
+        unsettled: list[Claimed] = []
+        for owned in self._kind.owns:
+            cache = self.children[owned.resource]
+            selector = self._kind.selector(metadata["name"]) if owned.labelled else {}
+            kept = children[owned.resource] = []
+            for child in (
+                *cache.by_index("controller", (metadata["namespace"], metadata["uid"])),
+                *cache.by_index("orphan of", (metadata["namespace"], metadata["name"])),
+            ):
+                action = claim(owner, selector, child)
+                if action is Claim.KEEP:
+                    kept.append(child)
+                elif action is not Claim.IGNORE:
+                    unsettled.append((action, owned.resource, child))
+        return children, unsettled
+
+    def _suitor(self, owned: Owned, child: Json) -> Key | None:
+        return None if controller_of(child) else self._named_owner(owned, child)
+
+    def _named_owner(self, owned: Owned, child: Json) -> Key | None:
+        name = labels_of(child).get(self._kind.name_label) if owned.labelled else None
+        return (child["metadata"]["namespace"], name) if name else None
+
+    def _owner_changed(self, old: Json | None, new: Json | None) -> None:
+        metadata = (new or old or {})["metadata"]
+        if old is None:
+            self._memories[metadata["uid"]] = Memory()
+        elif new is None:
+            del self._memories[metadata["uid"]]
+            self._on_deleted(old)
+        elif old["metadata"].get("generation") != metadata.get("generation"):
+            self.memory(new).end_pause()
+        self._wake((metadata["namespace"], metadata["name"]))
+
+    def _child_changed(self, owned: Owned, old: Json | None, new: Json | None) -> None:
+        """Wakes the child's controller and the object that its label names, before and after."""
+        child, gone = new or old or {}, new is None
+        namespace = child["metadata"]["namespace"]
+        keys = set()
+        for state in filter(None, (old, new)):
+            reference = controller_of(state)
+            if reference and reference["uid"] in self._memories:
+                keys.add((namespace, reference["name"]))
+            if named := self._named_owner(owned, state):
+                keys.add(named)
+        controller = controller_of(child)
+        for key in keys:
+            owner = self.owners.get(*key)
+            if owner is None:
+                continue
+            memory = self.memory(owner)
+            if controller and controller["uid"] == owner["metadata"]["uid"]:
+                memory.observe(owned.resource, child, gone=gone)
+            else:
+                memory.expectations.observe(owned.resource, child, gone=gone)
+            if gone:
+                # It may have held a name or a quota that the owner is waiting for.
+                memory.end_pause()
+            self._wake(key)
+
+
+def _controller_uid(child: Json) -> Key | None:
+    """With the namespace, since an owner reference means nothing across namespaces."""
+    reference = controller_of(child)
+    return (child["metadata"]["namespace"], reference["uid"]) if reference else None
+
+
+def _report(resource: Resource, advice: str, served: bool) -> None:
+    if served:
+        log.debug("watching %s", resource)
+    else:
+        log.warning("the CRD %s is not installed. %s", resource, advice)
