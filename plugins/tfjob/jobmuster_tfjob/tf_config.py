@@ -1,0 +1,42 @@
+"""TF_CONFIG, the variable from which TensorFlow learns its cluster and its own part in it."""
+
+import json
+
+from jobmuster import Job, Json, Option
+from jobmuster_tfjob.roles import KNOWN, is_dynamic
+
+CLUSTER_DOMAIN = Option(
+    "cluster-domain",
+    "Append this DNS domain, such as cluster.local, to the addresses in TF_CONFIG.",
+    envvar="CUSTOM_CLUSTER_DOMAIN",
+)
+
+
+def add_tf_config(job: Job, podset: str, index: int, pod: Json) -> None:
+    # A lone replica trains without a cluster.
+    if sum(p.count for name, p in job.podsets.items() if name in KNOWN) == 1:
+        return
+    task = {"type": podset, "index": index}
+    if is_dynamic(job):
+        config: Json = {"cluster": _sparse_cluster(job, podset, index), "task": task}
+    else:
+        cluster = {name: _addresses(job, name) for name in sorted(job.podsets)}
+        config = {"cluster": cluster, "task": task, "environment": "cloud"}
+    container = job.framework.main_container(pod)
+    variable = {"name": "TF_CONFIG", "value": json.dumps(config, separators=(",", ":"))}
+    # The last of two variables with one name wins, so a user's own needs no removing.
+    container["env"] = [*(container.get("env") or ()), variable]
+
+
+def _sparse_cluster(job: Job, podset: str, index: int) -> Json:
+    """Names no other worker, so that workers can come and go."""
+    if podset == "worker":
+        servers = _addresses(job, "ps") if "ps" in job.podsets else None
+        return {"worker": {str(index): _addresses(job, podset)[index]}, "ps": servers}
+    return {"worker": {}, "ps": [_addresses(job, podset)[index]] if podset == "ps" else []}
+
+
+def _addresses(job: Job, podset: str) -> list[str]:
+    domain = job.options.get(CLUSTER_DOMAIN.name)
+    suffix = f".{job.namespace}.svc{f'.{domain}' if domain else ''}:{job.ports[podset]}"
+    return [name + suffix for name in job.replica_names[podset]]
