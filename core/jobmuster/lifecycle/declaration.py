@@ -23,10 +23,10 @@ def job_kind(
     `replica_specs` names the field, if any, that `replica_podsets` reads. It is added too.
     """
     spec = {**spec, "properties": {**spec["properties"], "runPolicy": _run_policy(framework)}}
-    # Optional syntax covers a runPolicy that is added or removed along with the field.
+    # The field's own rule runs only while it is present both before and after.
     spec = with_rule(
         spec,
-        "self.?runPolicy.?managedBy == oldSelf.?runPolicy.?managedBy",
+        "self.?runPolicy.?managedBy.hasValue() == oldSelf.?runPolicy.?managedBy.hasValue()",
         "runPolicy.managedBy cannot be changed",
     )
     if replica_specs:
@@ -91,7 +91,7 @@ def _run_policy(framework: Framework) -> Json:
         "minAvailable": INT32,
         "minResources": map_of(schemas.QUANTITY),
         "priorityClass": STRING,
-        "queue": with_rule(STRING, "self == oldSelf", "cannot be changed"),
+        "queue": _immutable(STRING),
         "scheduleTimeoutSeconds": INT32,
     }
     managers = {"enum": list(framework.managed_by)} if framework.managed_by else {}
@@ -101,12 +101,16 @@ def _run_policy(framework: Framework) -> Json:
             "activeDeadlineSeconds": {**INT64, "minimum": 0},
             "backoffLimit": {**INT32, "minimum": 0},
             "cleanPodPolicy": {**STRING, "pattern": f"^(?i)({clean})?$"},
-            "managedBy": {**STRING, "maxLength": 253, **managers},
+            "managedBy": _immutable({**STRING, **managers}),
             "schedulingPolicy": record(scheduling),
             "suspend": {**BOOLEAN, "default": False},
             "ttlSecondsAfterFinished": {**INT32, "minimum": 0},
         }
     )
+
+
+def _immutable(schema: Json) -> Json:
+    return with_rule(schema, "self == oldSelf", "cannot be changed")
 
 
 def _status() -> Json:
