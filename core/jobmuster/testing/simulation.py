@@ -1,0 +1,185 @@
+"""Stepping one object through its life with no cluster, on a clock that the test moves.
+
+This carries out plans and nothing more. What an API server decides (defaults, admission, garbage
+collection) is not imitated: test that on a real one.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from itertools import count
+from typing import Any
+
+from jobmuster.api.health import Health
+from jobmuster.api.objects import clone, format_time, is_terminating
+from jobmuster.api.plan import Child, Event, OnChange, Plan
+from jobmuster.api.resources import POD, Json, Resource
+from jobmuster.control.owner import STATE, format_state
+from jobmuster.control.rendering import is_outdated, render_child, updated, without_nulls
+from jobmuster.runtime.offline import as_submitted
+from jobmuster.runtime.registry import Registry
+from jobmuster.runtime.snapshot import Snapshot
+from jobmuster.testing import pods
+
+_MAX_PASSES = 50
+_GRACE = 30
+
+
+class Simulation:
+    """Each step plans until nothing more changes, unless `paused` stands for a stopped controller.
+
+    A running pod that is deleted stays, terminating, until `reap`.
+    """
+
+    def __init__(
+        self,
+        manifest: Json,
+        *,
+        registry: Registry | None = None,
+        options: Mapping[str, str] | None = None,
+    ) -> None:
+        self.registry = registry or Registry.load(values=options)
+        kind = self.registry.kind_of(manifest)
+        if kind is None:
+            raise LookupError(f"no installed plugin reconciles {manifest['kind']}")
+        self._kind = kind
+        self.now = datetime(2030, 1, 1, tzinfo=UTC)
+        self.obj = as_submitted(clone(manifest), "default", self.now)
+        self.paused = False
+        self.is_deleted = False
+        self.events: list[Event] = []
+        self.counts: Counter[str] = Counter()
+        self.wake_at: datetime | None = None
+        self._children: dict[Resource, dict[str, Json]] = {o.resource: {} for o in kind.owns}
+        self._departed: dict[Resource, list[Json]] = {}
+        self._uids = count(1)
+        self.settle()
+
+    @property
+    def status(self) -> Json:
+        return self.obj.get("status") or {}
+
+    @property
+    def health(self) -> Health | None:
+        return self.registry.health(self.obj)
+
+    @property
+    def pods(self) -> dict[str, Json]:
+        return self.children(POD)
+
+    def children(self, resource: Resource) -> dict[str, Json]:
+        """By name."""
+        return dict(self._children[resource])
+
+    def start(self, *names: str, restarts: int = 0) -> None:
+        """Runs the named pods, or else all that are pending."""
+        for name in names or [n for n, pod in self.pods.items() if "status" not in pod]:
+            pod = self.pods[name]
+            pod["status"] = pods.running(pod, restarts=restarts, at=self.now)
+        self.settle()
+
+    def exit(self, name: str, code: int = 0) -> None:
+        self.set_status(POD, name, pods.exited(self.pods[name], code, at=self.now))
+
+    def set_status(self, resource: Resource, name: str, status: Json) -> None:
+        self._children[resource][name]["status"] = status
+        self.settle()
+
+    def delete(self, name: str, resource: Resource = POD) -> None:
+        self._delete(resource, name)
+        self.settle()
+
+    def reap(self) -> None:
+        """Lets terminating pods go."""
+        for name, pod in self.pods.items():
+            if is_terminating(pod):
+                self._remove(POD, name)
+        self.settle()
+
+    def edit(self, patch: Json) -> None:
+        """Applies a JSON merge patch to the object."""
+        self.obj = _merged(self.obj, patch)
+        self.obj["metadata"]["generation"] += "spec" in patch
+        self.settle()
+
+    def advance(self, seconds: float) -> None:
+        """Moves the clock. Plans are made only when the last one asked to be woken."""
+        end = self.now + timedelta(seconds=seconds)
+        while not self.paused and self.wake_at and self.now < self.wake_at <= end:
+            self.now = self.wake_at
+            self.settle()
+        self.now = end
+
+    def settle(self) -> None:
+        for _ in range(_MAX_PASSES):
+            if self.paused or self.is_deleted or not self._carry_out(self._plan()):
+                return
+        raise AssertionError(f"the plan still changes things after {_MAX_PASSES} passes")
+
+    def _plan(self) -> Plan:
+        children = {r: list(found.values()) for r, found in self._children.items()}
+        departed, self._departed = self._departed, {}
+        view = Snapshot(self.registry, self.obj, self.now, children, departed)
+        return self.registry.plan(self.obj, view)
+
+    def _carry_out(self, plan: Plan) -> bool:
+        before = clone(self.obj)
+        if plan.state is not None:
+            state = {STATE: format_state(self.obj, plan.state)}
+            self.obj = _merged(self.obj, {"metadata": {"annotations": state}})
+        if plan.status is not None:
+            self.obj["status"] = clone(plan.status)
+        changes = [self.obj != before]
+        if changes[0]:
+            self.events += plan.events
+            self.counts.update(counter.name for counter in plan.counts)
+        resources = {(r.api_version, r.kind): r for r in self._children}
+        for child in plan.remove:
+            resource = resources[child["apiVersion"], child["kind"]]
+            changes.append(self._delete(resource, child["metadata"]["name"]))
+        changes += [self._ensure(child) for child in plan.children]
+        self.is_deleted, self.wake_at = plan.delete, plan.wake_at
+        return any(changes)
+
+    def _ensure(self, child: Child) -> bool:
+        found = self._children[child.resource]
+        live = found.get(child.name)
+        if live and child.on_change is OnChange.KEEP:
+            return False
+        wanted = clone(render_child(self._kind, self.obj, child))
+        if live is None:
+            stamp = {"uid": f"uid-{next(self._uids)}", "creationTimestamp": format_time(self.now)}
+            found[child.name] = {**without_nulls(wanted), "metadata": wanted["metadata"] | stamp}
+            return True
+        if is_terminating(live) or not is_outdated(live, wanted):
+            return False
+        if child.on_change is OnChange.REPLACE:
+            return self._delete(child.resource, child.name)
+        found[child.name] = updated(live, wanted)
+        return True
+
+    def _delete(self, resource: Resource, name: str) -> bool:
+        child = self._children[resource].get(name)
+        if child is None or is_terminating(child):
+            return False
+        grace = (
+            _GRACE if resource == POD and child.get("status", {}).get("phase") == "Running" else 0
+        )
+        child["metadata"]["deletionTimestamp"] = format_time(self.now + timedelta(seconds=grace))
+        child["metadata"]["deletionGracePeriodSeconds"] = grace
+        if not grace:
+            self._remove(resource, name)
+        return True
+
+    def _remove(self, resource: Resource, name: str) -> None:
+        child = self._children[resource].pop(name)
+        if not self.paused:
+            self._departed.setdefault(resource, []).append(child)
+
+
+def _merged(value: Any, patch: Any) -> Any:
+    if not isinstance(patch, dict):
+        return patch
+    old = value if isinstance(value, dict) else {}
+    merged = old | {key: _merged(old.get(key), part) for key, part in patch.items()}
+    return {key: part for key, part in merged.items() if part is not None}
