@@ -8,17 +8,19 @@ from jobmuster.api.resources import CRD, Json
 from jobmuster.kube.client import Client
 from jobmuster.kube.discovery import Discovery
 from jobmuster.kube.errors import ApiError
+from jobmuster.runtime.crds import generate
+from jobmuster.runtime.plugins import PluginError
+from jobmuster.runtime.registry import Registry
 from jobmuster.sandbox.control_plane import ControlPlane
 from jobmuster.sandbox.errors import SandboxError
 
 
 def plugin_crds(plugins: Sequence[str] | None = None) -> list[Json]:
     """The CRDs and admission policies of those plugins, or of all that are installed."""
-    # Imported late, so that what needs only a control plane does not load the runtime.
-    from jobmuster.runtime.crds import generate
-    from jobmuster.runtime.registry import Registry
-
-    return generate(Registry.load(plugins))
+    try:
+        return generate(Registry.load(plugins))
+    except PluginError as error:
+        raise SandboxError(str(error)) from error
 
 
 def install(plane: ControlPlane, manifests: Sequence[Json]) -> None:

@@ -214,7 +214,7 @@ def _url_of(flag: str, arguments: Sequence[str]) -> str | None:
     """Where the last use of an address flag makes the controller listen, since the user's wins."""
     words = [word for argument in arguments for word in argument.split("=", 1)]
     address = [value for name, value in pairwise(words) if name == flag][-1]
-    if address == "0":
+    if address in ("0", ""):
         return None
     host, _, port = address.rpartition(":")
     return f"http://{HOST if host in ('', '0.0.0.0') else host}:{port}"
