@@ -1,1 +1,15 @@
+import os
+from pathlib import Path
+
+import pytest
+
 pytest_plugins = ["jobmuster.testing", "pytester"]
+
+
+@pytest.fixture(scope="session")
+def upstream() -> Path:
+    """A folder of other projects' CRDs and recordings, which this repository does not carry."""
+    folder = os.environ.get("JOBMUSTER_UPSTREAM")
+    if not folder:
+        pytest.skip("set JOBMUSTER_UPSTREAM to a folder of upstream's CRDs and recordings")
+    return Path(folder)
