@@ -14,7 +14,7 @@ import tensorflow as tf
 FEATURES = 4
 HIDDEN = 32
 BATCH = 4096
-LEARNING_RATE = 0.02
+LEARNING_RATE = 0.005
 
 
 def main() -> None:
