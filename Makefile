@@ -1,0 +1,30 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint pin
+
+demo: $(VENV)/installed
+	$(BIN)/jobmuster demo
+
+test: $(VENV)/installed
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+lint: $(VENV)/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Writes constraints.txt anew, with the newest versions that pyproject.toml allows.
+pin:
+	$(PYTHON) -m venv --clear $(VENV)-pin
+	$(VENV)-pin/bin/pip install -q '.[dev]'
+	$(VENV)-pin/bin/pip freeze --exclude jobmuster > constraints.txt
+	rm -r $(VENV)-pin
+
+$(VENV)/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed; name one with PYTHON=...")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
+	touch $@
