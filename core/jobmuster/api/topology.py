@@ -1,0 +1,42 @@
+"""Where a podset wants to be, and how that request stands."""
+
+from collections.abc import Set
+
+from attrs import frozen
+
+
+@frozen
+class Slice:
+    """Each run of `size` consecutive ranks stays within one domain of `level`."""
+
+    level: str
+    size: int
+
+
+@frozen(kw_only=True)
+class TopologyRequest:
+    """A level is a node label. With neither `required` nor `preferred`, anywhere will do."""
+
+    required: str | None = None
+    preferred: str | None = None
+    slices: tuple[Slice, ...] = ()
+    """Widest first; each size divides the one before."""
+    group: str | None = None
+    """Podsets with the same group share one domain."""
+    index_offset: int = 0
+    """The podset's lowest index."""
+
+
+@frozen(kw_only=True)
+class Placement:
+    """How the object's pods stand with the core's placement."""
+
+    is_waiting: bool = False
+    """Pods are being held back. `reason` is empty until the first decision."""
+    reason: str = ""
+    message: str = ""
+    evicted: Set[str] = frozenset()
+    """Pods that must make way, by name. The core deletes them once a plan has seen them here, so
+    that the plan can first record that their end is no failure."""
+    is_requeued: bool = False
+    """All released pods are evicted, and the gang waits again as a whole."""

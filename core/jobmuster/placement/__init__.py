@@ -1,0 +1,1 @@
+"""Gang admission and topology-aware placement: free capacity, fit, ranks and gates."""
