@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import signal
 from collections.abc import Sequence
 from typing import Any
@@ -38,6 +39,14 @@ def _address(ctx: click.Context, param: click.Parameter, value: str) -> Address 
     return host.strip("[]"), int(port)
 
 
+def _lease_prefix(ctx: click.Context, param: click.Parameter, value: str) -> str:
+    """A Lease with an impossible name could never be taken, and we would stand by for ever."""
+    label = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+    if len(value) > 126 or not re.fullmatch(rf"{label}(\.{label})*", value):
+        raise click.BadParameter("must be a lower-case DNS name of at most 126 characters")
+    return value
+
+
 @click.command(cls=RunCommand, context_settings={"show_default": True})
 @cluster_options
 @click.option(
@@ -59,7 +68,12 @@ def _address(ctx: click.Context, param: click.Parameter, value: str) -> Address 
     metavar="[=BOOL]",
     help="Run each plugin only while holding its Lease.",
 )
-@click.option("--leader-election-id", default="jobmuster", help="The start of the Leases' names.")
+@click.option(
+    "--leader-election-id",
+    default="jobmuster",
+    callback=_lease_prefix,
+    help="The start of the Leases' names.",
+)
 @click.option(
     "--leader-election-namespace",
     callback=check_namespace,
@@ -108,12 +122,16 @@ def run(ctx: click.Context, /, registry: Registry, **flags: Any) -> None:
         metrics_address=flags["metrics_bind_address"],
         health_address=flags["health_probe_bind_address"],
     )
+    failure = None
     try:
         provider = tracer_provider()
         tracer = provider.get_tracer("jobmuster") if provider else NoOpTracer()
         asyncio.run(_serve(registry, settings, tracer, flags))
     except* (ConfigError, BindError, TracingError, LeadershipLost) as errors:
-        raise Failure(_first(errors)) from None
+        failure = _first(errors)
+    # Not in the handler, where Python before 3.11.4 would wrap it in a group.
+    if failure:
+        raise Failure(failure)
 
 
 async def _serve(

@@ -71,19 +71,16 @@ class ChildControl:
     async def settle_claims(self, claims: Sequence[Claimed]) -> None:
         if any(action is Claim.ADOPT for action, _, _ in claims):
             # Adopting for an owner that the cache still shows would undo an orphaning delete.
-            metadata = self._owner["metadata"]
-            live = await self._writer.client.get(
-                self._kind.resource, self._namespace, metadata["name"]
-            )
-            if not live or live["metadata"]["uid"] != metadata["uid"] or is_terminating(live):
+            live = await self._live(self._kind.resource, self._owner)
+            if live is None or is_terminating(live):
                 self.needs_retry = True
                 return
         await run_in_batches(claims, lambda claimed: self._claim(*claimed))
 
     async def release_if_present(self, resource: Resource, child: Json) -> bool:
         """For a child that left the cache: it may only have lost the labels that we watch."""
-        live = await self._writer.client.get(resource, self._namespace, child["metadata"]["name"])
-        if live is None or live["metadata"]["uid"] != child["metadata"]["uid"]:
+        live = await self._live(resource, child)
+        if live is None:
             return False
         await self._release_stray(resource, live)
         return True
@@ -166,14 +163,22 @@ class ChildControl:
     ) -> bool:
         if is_cached and self._current(resource, child) is not child:
             return True
-        verb = action.name.lower()
+        write = partial(self._patch_claim, action, resource, child)
+        expect = Expect.CHANGE if is_cached else None
+        return await self._send(action.name.lower(), resource, child, write, expect)
+
+    async def _patch_claim(self, action: Claim, resource: Resource, child: Json) -> Json:
         body, patch_type = claim_patch(action, self._owner, resource, child)
-        write = partial(self._writer.patch, verb, resource, child, body, patch_type=patch_type)
-        # Invalid means another UID, or that another controller was first.
-        moot = (NotFound, Conflict, Invalid)
-        return await self._send(
-            verb, resource, child, write, Expect.CHANGE if is_cached else None, moot
-        )
+        verb = action.name.lower()
+        try:
+            return await self._writer.patch(verb, resource, child, body, patch_type=patch_type)
+        except Invalid as error:
+            # A namesake or a quicker controller draws this, but so does an admission policy,
+            # whose refusal lasts and must be shown.
+            live = await self._live(resource, child)
+            if live and self._claim_of(resource, live) is action:
+                raise
+            raise Conflict(error.code, error.reason, error.message) from error
 
     async def _renew(self, child: Child, live: Json, wanted: Json) -> bool:
         resource = child.resource
@@ -198,7 +203,6 @@ class ChildControl:
         child: Json,
         write: Callable[[], Awaitable[Json | None]],
         what: Expect | None,
-        moot: tuple[type[ApiError], ...] = (NotFound, Conflict),
     ) -> bool:
         metadata = child["metadata"]
         if what:
@@ -211,7 +215,7 @@ class ChildControl:
                 result["metadata"]["resourceVersion"] != metadata["resourceVersion"]
             )
             self._done[verb, resource.kind].append(metadata["name"])
-        except moot:
+        except (NotFound, Conflict):
             self.needs_retry = True
         except ApiError as error:
             return self._refuse(verb, resource, metadata["name"], error)
@@ -225,6 +229,11 @@ class ChildControl:
         metadata = child["metadata"]
         cached = self._caches[resource].get(self._namespace, metadata["name"])
         return cached if cached and cached["metadata"]["uid"] == metadata["uid"] else None
+
+    async def _live(self, resource: Resource, obj: Json) -> Json | None:
+        """What the server holds now, if it is still the same object."""
+        live = await self._writer.client.get(resource, self._namespace, obj["metadata"]["name"])
+        return live if live and live["metadata"]["uid"] == obj["metadata"]["uid"] else None
 
     def _refuse(self, verb: str, resource: Resource, name: str, error: ApiError) -> bool:
         if error.code == 0:

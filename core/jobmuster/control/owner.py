@@ -1,5 +1,6 @@
 """Writing to the reconciled object itself: its remembered state and its status."""
 
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 import orjson
@@ -8,6 +9,7 @@ from jobmuster.api.fields import InvalidSpec
 from jobmuster.api.objects import annotations_of
 from jobmuster.api.resources import Json, Resource
 from jobmuster.control.writer import Writer
+from jobmuster.kube.errors import ApiError
 
 STATE = "jobmuster.dev/state"
 STATE_VERSION = 1
@@ -39,8 +41,15 @@ def merge_patch(old: Any, new: Any) -> Any:
     """The JSON merge patch that turns one value into another."""
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return new
-    changed = {key: merge_patch(old.get(key), new[key]) for key in new if old.get(key) != new[key]}
-    return dict.fromkeys(old.keys() - new.keys()) | changed
+    patch = dict.fromkeys(old.keys() - new.keys())
+    for key, value in new.items():
+        before = old.get(key)
+        # Two objects that differ only by nulls are the same to the server.
+        if before != value and (
+            (change := merge_patch(before, value)) != {} or not isinstance(before, dict)
+        ):
+            patch[key] = change
+    return patch
 
 
 class OwnerWrites:
@@ -66,16 +75,23 @@ class OwnerWrites:
         if text == annotations_of(obj).get(STATE):
             return obj
         body = {"metadata": {**_guard(obj), "annotations": {STATE: text}}}
-        return self._note(obj, await writer.patch("annotate", resource, obj, body))
+        write = writer.patch("annotate", resource, obj, body)
+        written = await _confirmed(
+            write, writer, resource, obj, lambda live: annotations_of(live).get(STATE) == text
+        )
+        return self._note(obj, written)
 
     async def store_status(
         self, writer: Writer, resource: Resource, obj: Json, status: Json
     ) -> Json:
-        patch = merge_patch(obj.get("status") or {}, status)
-        if not patch:
+        def changes(current: Json) -> Any:
+            return merge_patch(current.get("status") or {}, status)
+
+        if not (patch := changes(obj)):
             return obj
         body = {"metadata": _guard(obj), "status": patch}
-        written = await writer.patch("update status of", resource, obj, body, subresource="status")
+        write = writer.patch("update status of", resource, obj, body, subresource="status")
+        written = await _confirmed(write, writer, resource, obj, lambda live: not changes(live))
         return self._note(obj, written)
 
     def _note(self, old: Json, new: Json) -> Json:
@@ -86,6 +102,31 @@ class OwnerWrites:
         self._replaced.add(version)
         self._written = new
         return new
+
+
+async def _confirmed(
+    write: Awaitable[Json],
+    writer: Writer,
+    resource: Resource,
+    obj: Json,
+    has_landed: Callable[[Json], bool],
+) -> Json:
+    """Looks up a write whose answer was lost, or its events and counts would be lost with it."""
+    try:
+        return await write
+    except ApiError as error:
+        if not error.may_have_applied:
+            raise
+        metadata = obj["metadata"]
+        live = await writer.client.get(resource, metadata["namespace"], metadata["name"])
+        # After an edit the rest of the plan is out of date, and nothing would guard it.
+        if live and _edition(live) == _edition(obj) and has_landed(live):
+            return live
+        raise
+
+
+def _edition(obj: Json) -> tuple[str, int | None]:
+    return obj["metadata"]["uid"], obj["metadata"].get("generation")
 
 
 def _guard(obj: Json) -> Json:

@@ -72,5 +72,6 @@ def _covers(live: Any, wanted: Any) -> bool:
         )
     if isinstance(wanted, list):
         live = live or []
-        return len(live) == len(wanted) and all(map(_covers, live, wanted))
+        is_as_long = isinstance(live, list) and len(live) == len(wanted)
+        return is_as_long and all(map(_covers, live, wanted))
     return bool(live == wanted)

@@ -45,6 +45,7 @@ class Lease:
         self._record: Json | None = None
         self._changed_at = self._valid_until = -math.inf
         self._complaint = ""
+        self._has_bid = False
 
     async def acquire(self) -> None:
         """The watch is only a doorbell, so that a released Lease is taken at once."""
@@ -56,14 +57,14 @@ class Lease:
             field_selector=f"metadata.name={self.name}",
             on_change=lambda old, new: changed.set(),
         )
-        watching = asyncio.create_task(doorbell.run())
-        try:
+        async with asyncio.TaskGroup() as tasks:
+            watching = tasks.create_task(doorbell.run())
             while not await self._try(refresh=True, timeout=self._timings.renew_deadline):
                 with suppress(TimeoutError):
                     pause = self._timings.retry * random.uniform(1, 1.2)
-                    await asyncio.wait_for(changed.wait(), pause)
+                    async with asyncio.timeout(pause):
+                        await changed.wait()
                 changed.clear()
-        finally:
             watching.cancel()
         log.info("leading, by Lease %s/%s", self._namespace, self.name)
 
@@ -86,12 +87,12 @@ class Lease:
 
     async def release(self) -> None:
         """Call this only after the last write. It does nothing unless we lead."""
-        if self._time_left() <= 0:
+        if not self._has_bid:
             return
         self._valid_until = -math.inf
         try:
             async with asyncio.timeout(self._timings.retry):
-                # A renewal may have been cut short after it landed.
+                # Our last write may have been cut short after it landed.
                 await self._read()
                 if self._holder == self._identity:
                     await self._write({"holderIdentity": "", "leaseDurationSeconds": 1})
@@ -113,6 +114,7 @@ class Lease:
                     await self._read()
                 if not self._is_available():
                     return False
+                self._has_bid = True
                 await self._write(self._tenure())
         except (Conflict, AlreadyExists):
             return False

@@ -32,7 +32,8 @@ FLUSH_TIMEOUT = 2.0
 class Election:
     """Each plugin has a Lease of its own, for each namespace that it can be confined to.
 
-    So replicas exclude each other just where their work overlaps.
+    So replicas that split the work by plugin or by namespace do not wait for each other. One that
+    serves all namespaces has yet another Lease, and must not run beside those that serve one.
     """
 
     prefix: str = "jobmuster"
@@ -64,18 +65,20 @@ class Manager:
         self._identity = f"{socket.gethostname()}_{uuid.uuid4()}"
         self._controllers: list[Controller] = []
         self._leases: list[Lease] = []
-        self._is_stopping = False
+        self._has_started = self._is_stopping = False
 
     async def run(self, stop: asyncio.Event) -> None:
         """Runs until `stop` is set. Any task that dies ends the rest, and its error is raised."""
         async with AsyncExitStack() as endpoints:
+            # First, so that a process that cannot listen takes no Lease and writes nothing.
+            for address, pages in self._pages().items():
+                await endpoints.enter_async_context(serving(address, pages))
             async with asyncio.TaskGroup() as group:
                 tasks = [group.create_task(self._recorder.run())]
                 for plugin in self._registry.plugins:
                     if kinds := [k for k in self._registry.kinds(plugin) if self._is_enabled(k)]:
                         tasks.append(self._start(group, plugin.name, kinds))
-                for address, pages in self._pages().items():
-                    await endpoints.enter_async_context(serving(address, pages))
+                self._has_started = True
                 await stop.wait()
                 self._is_stopping = True
                 with suppress(TimeoutError):
@@ -140,6 +143,6 @@ class Manager:
 
     def _readiness(self) -> tuple[int, bytes]:
         """A standby is ready, or a rolling update would wait for it for ever."""
-        if all(controller.is_synced for controller in self._controllers):
+        if self._has_started and all(c.is_synced for c in self._controllers):
             return 200, b"ok\n"
         return 503, b"caches are not yet synced\n"

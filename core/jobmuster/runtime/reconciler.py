@@ -93,10 +93,22 @@ class Pass:
         if plan.wake_at:
             self._wake_in((plan.wake_at - datetime.now(UTC)).total_seconds())
         if is_paused:
-            self._wake_in(memory.pause())
-            return
-        # With a claim open, an orphan may be filling a place that the plan takes for empty.
-        if await control.remove(plan.remove) and not unsettled:
+            await self._remove_while_paused(plan)
+        else:
+            # With a claim open, an orphan may be filling a place that the plan takes for empty.
+            await self._write_children(plan, may_create=not unsettled)
+
+    async def _remove_while_paused(self, plan: Plan) -> None:
+        """A refused create must not keep an object from giving up the children that it has."""
+        memory, control = self._memory, self._control
+        may_delete = all(refusal.verb != "delete" for refusal in memory.refusals)
+        if may_delete and not await control.remove(plan.remove):
+            memory.note_refusals(control.refusals)
+        self._wake_in(memory.pause())
+
+    async def _write_children(self, plan: Plan, *, may_create: bool) -> None:
+        memory, control = self._memory, self._control
+        if await control.remove(plan.remove) and may_create:
             await control.ensure(plan.children)
         if plan.delete:
             await self._delete()

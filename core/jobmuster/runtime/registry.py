@@ -7,6 +7,7 @@ from typing import Self
 
 from attrs import evolve
 
+from jobmuster.api.fields import InvalidSpec
 from jobmuster.api.health import Health
 from jobmuster.api.kinds import Kind, Option
 from jobmuster.api.plan import Child, Plan
@@ -35,6 +36,9 @@ class Registry:
                 self._add(plugin, values or {})
             except PluginError as error:
                 self.broken.append(Broken(plugin.name, plugin.version, str(error)))
+            except InvalidSpec as error:
+                problem = f"plugin {plugin.name}: {error}"
+                self.broken.append(Broken(plugin.name, plugin.version, problem))
 
     @classmethod
     def load(
@@ -73,13 +77,12 @@ class Registry:
         plugin, kind = self._kinds[obj["apiVersion"], obj["kind"]]
         plan = plugin.one(hook, Plan, obj=obj, view=view) or Plan()
         owned = {owned.resource for owned in kind.owns}
+        children = []
         for child in plan.children:
             if not isinstance(child, Child) or child.resource not in owned:
                 raise plugin.fault(hook, "wants a child that is no Child of a resource it owns")
-        children = [
-            Child(c.resource, c.name, partial(plugin.guarded, hook, c.build), c.on_change)
-            for c in plan.children
-        ]
+            build = partial(plugin.guarded, hook, child.build)
+            children.append(Child(child.resource, child.name, build, child.on_change))
         return evolve(plan, children=children) if children else plan
 
     def _find(self, obj: Json) -> tuple[Plugin, Kind] | None:
@@ -95,6 +98,8 @@ class Registry:
             (kind.resource.api_version, kind.resource.kind): kind
             for kind in plugin.many("jobmuster_kinds", Kind, options=options)
         }
+        for kind in kinds.values():
+            _check_kind(plugin, kind)
         for key in kinds.keys() & self._kinds.keys():
             other = self._kinds[key][0].name
             raise plugin.fault("jobmuster_kinds", f"claims {key[1]}, as plugin {other} does")
@@ -102,6 +107,15 @@ class Registry:
         self.declared_options |= declared
         self.options |= options
         self._kinds |= {key: (plugin, kind) for key, kind in kinds.items()}
+
+
+def _check_kind(plugin: Plugin, kind: Kind) -> None:
+    for resource in (kind.resource, *(owned.resource for owned in kind.owns)):
+        if not resource.namespaced:
+            raise plugin.fault("jobmuster_kinds", f"names {resource}, which is not namespaced")
+    if not kind.name_label and any(owned.labelled for owned in kind.owns):
+        problem = f"gives {kind.resource.kind} labelled children, but no name_label"
+        raise plugin.fault("jobmuster_kinds", problem)
 
 
 def _default(option: Option) -> str:

@@ -30,12 +30,13 @@ class Watches:
     ) -> None:
         self._kind, self._wake, self._on_deleted = kind, wake, on_deleted
         self._memories: dict[str, Memory] = {}
+        self._missing: set[Resource] = set()
         self.owners = Informer(
             client,
             kind.resource,
             namespace=namespace,
             on_change=self._owner_changed,
-            on_served=partial(_report, kind.resource, f"Install it with: {install_command}"),
+            on_served=partial(self._report, kind.resource, f"Install it with: {install_command}"),
         )
         # Only labelled children are sent to us, so other people's pods cost nothing.
         selector = ",".join([kind.name_label, *(f"{k}={v}" for k, v in kind.labels.items())])
@@ -47,7 +48,7 @@ class Watches:
                 label_selector=selector if owned.labelled else "",
                 indexes={"controller": _controller_uid, "orphan of": partial(self._suitor, owned)},
                 on_change=partial(self._child_changed, owned),
-                on_served=partial(_report, owned.resource, "None can be created until it is."),
+                on_served=partial(self._report, owned.resource, "None can be created until it is."),
             )
             for owned in kind.owns
         }
@@ -78,6 +79,13 @@ class Watches:
                 elif action is not Claim.IGNORE:
                     unsettled.append((action, owned.resource, child))
         return children, unsettled
+
+    def _report(self, resource: Resource, advice: str, served: bool) -> None:
+        if not served:
+            self._missing.add(resource)
+            log.warning("the CRD %s is not installed. %s", resource, advice)
+        elif resource in self._missing:
+            log.info("the CRD %s has appeared", resource)
 
     def _suitor(self, owned: Owned, child: Json) -> Key | None:
         return None if controller_of(child) else self._named_owner(owned, child)
@@ -128,10 +136,3 @@ def _controller_uid(child: Json) -> Key | None:
     """With the namespace, since an owner reference means nothing across namespaces."""
     reference = controller_of(child)
     return (child["metadata"]["namespace"], reference["uid"]) if reference else None
-
-
-def _report(resource: Resource, advice: str, served: bool) -> None:
-    if served:
-        log.debug("watching %s", resource)
-    else:
-        log.warning("the CRD %s is not installed. %s", resource, advice)
