@@ -7,6 +7,8 @@ from attrs import frozen
 
 class HealthState(StrEnum):
     PROGRESSING = "Progressing"
+    SUSPENDED = "Suspended"
+    """Not running on purpose. Placement takes back its room."""
     READY = "Ready"
     SUCCEEDED = "Succeeded"
     FAILED = "Failed"

@@ -12,8 +12,10 @@ from jobmuster.api.health import Health
 from jobmuster.api.kinds import Kind, Option
 from jobmuster.api.plan import Plan
 from jobmuster.api.podsets import PodSet, RankOrdering
-from jobmuster.api.resources import Json
-from jobmuster.api.view import View
+from jobmuster.api.resources import Json, Resource
+from jobmuster.api.tasks import Task
+from jobmuster.api.topology import TopologyRequest
+from jobmuster.api.view import Describer, View
 
 hookspec = pluggy.HookspecMarker("jobmuster")
 hookimpl = pluggy.HookimplMarker("jobmuster")
@@ -25,29 +27,47 @@ def jobmuster_options() -> Sequence[Option] | None:
 
 
 @hookspec
-def jobmuster_kinds(options: Mapping[str, str]) -> Sequence[Kind] | None:
-    """The kinds that this plugin reconciles, given the values of the options."""
+def jobmuster_kinds(
+    options: Mapping[str, str], jobs: Sequence[Resource]
+) -> Sequence[Kind | Resource] | None:
+    """The kinds that this plugin reconciles, given the options and all plugins' job kinds.
+
+    A bare Resource is a kind that it only describes, unless another plugin reconciles that kind.
+    """
 
 
 @hookspec
-def jobmuster_podsets(obj: Json) -> Sequence[PodSet] | None:
+def jobmuster_podsets(obj: Json, view: Describer) -> Sequence[PodSet] | None:
     """The groups of like pods in an object. None means that it has none."""
 
 
 @hookspec
-def jobmuster_rank_ordering(obj: Json, podsets: Sequence[PodSet]) -> Sequence[RankOrdering] | None:
+def jobmuster_rank_ordering(
+    obj: Json, podsets: Sequence[PodSet], view: Describer
+) -> Sequence[RankOrdering] | None:
     """The ranked podsets, in the order of the whole job's ranks. None means no pod has a rank."""
+
+
+@hookspec
+def jobmuster_topology_request(obj: Json, podset: PodSet, view: Describer) -> TopologyRequest | None:
+    """Where a podset wants to be. None leaves that to Kueue's annotations on its template."""
 
 
 @hookspec
 def jobmuster_plan(obj: Json, view: View) -> Plan | None:
     """What should be done about an object now. None means nothing.
 
-    It is called after any change to the object or its children, and never for an object that is
-    being deleted. It must give the right answer from any state, since changes can be missed.
+    It is called after any change to the object, to its children or to what it last read. It must
+    give the right answer from any state, since changes can be missed. An object that is being
+    deleted is planned only while it has its kind's finalizer, and then gets no children.
     """
 
 
 @hookspec
 def jobmuster_health(obj: Json) -> Health | None:
     """How an object is doing, judged from the object alone. None means that it cannot tell."""
+
+
+@hookspec
+def jobmuster_tasks(options: Mapping[str, str]) -> Sequence[Task] | None:
+    """The background tasks to run beside the reconciles."""

@@ -44,6 +44,19 @@ class Owned:
     labelled: bool = True
     """Whether such children carry the kind's labels. If not, only their owner reference ties
     them to it: every object of the resource is watched, and none is adopted or released."""
+    adopt: bool = True
+    """Whether an object with the kind's labels and no controller is taken for a child."""
+    optional: bool = False
+    """Whether it is normal for a cluster not to serve the resource."""
+
+
+@frozen
+class Access:
+    """Rights beyond those for a kind and its children, for the generated RBAC rules."""
+
+    resource: Resource | None
+    """None stands for every resource."""
+    verbs: Sequence[str] = ("get", "list", "watch")
 
 
 @frozen(kw_only=True)
@@ -55,7 +68,17 @@ class Kind:
     """The structural OpenAPI schema of the whole object."""
     columns: Sequence[Column] = ()
     short_names: Sequence[str] = ()
+    categories: Sequence[str] = ()
+    crd_annotations: Mapping[str, str] = field(factory=dict)
+    policies: Sequence[Json] = ()
+    """Admission policies and their bindings, which are installed along with the CRD."""
+    is_job: bool = False
+    """Whether it runs pods to completion. Other plugins are told of such kinds."""
+    finalizer: str = ""
+    """See `Plan.finalizer`. An object that carries it is still planned while being deleted."""
     owns: Sequence[Owned] = ()
+    reads: Sequence[Access] = ()
+    """What the plugin reads through the view, co-owns, or touches in a task."""
     name_label: str = ""
     """The label on each child whose value is its owner's name."""
     labels: Mapping[str, str] = field(factory=dict)

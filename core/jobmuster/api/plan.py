@@ -1,10 +1,10 @@
 """What a plugin wants done about one object."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from enum import Enum
 
-from attrs import frozen
+from attrs import field, frozen
 
 from jobmuster.api.kinds import Counter
 from jobmuster.api.resources import Json, Resource
@@ -30,6 +30,9 @@ class Child:
     """Returns a new copy of the object. It is called only when needed, so that a large job
     never holds all of its pods in memory."""
     on_change: OnChange = OnChange.KEEP
+    podsets: Mapping[str, tuple[str | int, ...]] = field(factory=dict)
+    """Where in the child the templates of its owner's podsets are, by podset, so that placement
+    can gate them. A pod is its own template: `{"worker": ()}`."""
 
 
 @frozen
@@ -49,14 +52,24 @@ class Plan:
 
     state: Json | None = None
     """What to remember that the status cannot hold; it returns as `View.state`. None keeps it."""
+    spec: Json | None = None
+    """A merge patch of the object's own spec, stored in one write with `state`."""
+    finalizer: bool | None = None
+    """Whether the object should carry its kind's finalizer. Removal is the plan's last step."""
     status: Json | None = None
     """The whole status. None keeps it."""
     events: Sequence[Event] = ()
-    """Recorded only if `state` or `status` changes the object, so once for each transition."""
+    """Recorded only if a field above changes the object, so once for each transition."""
     counts: Sequence[Counter] = ()
     """Each is raised by one, under the same rule as `events`."""
     remove: Sequence[Json] = ()
     """Children from `View.children` to delete, in this order."""
+    force_remove: Sequence[Json] = ()
+    """Objects from `View.labelled` to delete with no grace period. One that is not a child is
+    touched only if it is already terminating."""
+    co_own: Sequence[tuple[Resource, Json]] = ()
+    """Objects read through the view that should name this one as an owner, though not as their
+    controller. Only those in its own namespace can."""
     children: Sequence[Child] = ()
     """Children that should exist, in the order to create them."""
     delete: bool = False
@@ -73,7 +86,8 @@ class Refusal:
     resource: Resource
     name: str
     cause: str
-    """The API server's reason, such as Forbidden, Invalid or AlreadyExists."""
+    """The API server's reason, such as Forbidden, Invalid or AlreadyExists. It is BeingDeleted
+    where the name is taken by an object that is on its way out."""
     message: str
 
     @property

@@ -19,6 +19,10 @@ class PodSet:
     """The name as the kind's status spells it."""
     restart_policy: str = "Never"
     """For the shared job life cycle: Never, OnFailure, Always or ExitCode."""
+    priority_class: str = ""
+    """The PriorityClass that orders the job among waiting gangs, if not that of its pods."""
+    is_staged: bool = False
+    """Some of its pods appear only once others run, so placement must not wait to see them all."""
 
 
 @frozen
@@ -27,3 +31,6 @@ class RankOrdering:
 
     podset: str
     index_label: str
+    subgroup_label: str = ""
+    """For pods in equal subgroups, each indexed from 0: the label with the subgroup's index."""
+    subgroup_count: int = 1

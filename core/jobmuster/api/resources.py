@@ -31,6 +31,7 @@ class Resource:
 
 POD = Resource("v1", "Pod", "pods")
 SERVICE = Resource("v1", "Service", "services")
+SECRET = Resource("v1", "Secret", "secrets")
 NODE = Resource("v1", "Node", "nodes", namespaced=False)
 CRD = Resource(
     "apiextensions.k8s.io/v1",

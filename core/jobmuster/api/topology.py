@@ -4,6 +4,9 @@ from collections.abc import Set
 
 from attrs import frozen
 
+GATE = "jobmuster.dev/placement"
+"""The scheduling gate on a pod that the core has yet to place."""
+
 
 @frozen
 class Slice:
@@ -36,7 +39,7 @@ class Placement:
     reason: str = ""
     message: str = ""
     evicted: Set[str] = frozenset()
-    """Pods that must make way, by name. The core deletes them once a plan has seen them here, so
+    """Pods that must make way, by UID. The core deletes them once a plan has seen them here, so
     that the plan can first record that their end is no failure."""
     is_requeued: bool = False
     """All released pods are evicted, and the gang waits again as a whole."""

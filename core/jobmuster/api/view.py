@@ -1,17 +1,45 @@
-"""All that a plan may depend on besides the object itself."""
+"""All that a hook may depend on besides the object itself."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Protocol
 
 from jobmuster.api.health import Health
+from jobmuster.api.kinds import Kind
 from jobmuster.api.plan import Refusal
 from jobmuster.api.podsets import PodSet, RankOrdering
 from jobmuster.api.resources import Json, Resource
+from jobmuster.api.topology import Placement, TopologyRequest
 
 
-class View(Protocol):
-    """A read-only picture of the cluster around one object. It reflects the core's own writes."""
+class Unreadable(Exception):
+    """The controller is not allowed to read a resource, or the API server cannot list it."""
+
+
+class Describer(Protocol):
+    """Asks the plugin that knows an object's kind. The object may be stored, or only embedded.
+
+    Each question may raise InvalidSpec. For a kind that no plugin knows the answers are empty.
+    """
+
+    def knows(self, obj: Json) -> bool: ...
+
+    def podsets(self, obj: Json) -> Sequence[PodSet]: ...
+
+    def rank_ordering(self, obj: Json) -> Sequence[RankOrdering]: ...
+
+    def topology_request(self, obj: Json, podset: PodSet) -> TopologyRequest | None:
+        """Where the plugin gives no answer, Kueue's annotations on the template are read."""
+
+    def health(self, obj: Json) -> Health | None: ...
+
+
+class View(Describer, Protocol):
+    """A read-only picture of the cluster around one object.
+
+    The object and its children reflect the core's own writes. Whatever else a plan reads is
+    watched from then on, and a change to it brings another plan.
+    """
 
     @property
     def now(self) -> datetime: ...
@@ -21,12 +49,20 @@ class View(Protocol):
         """The values of the options that plugins declared, by name."""
 
     @property
+    def kind(self) -> Kind:
+        """The object's kind, as the plugin declared it."""
+
+    @property
     def state(self) -> Json:
         """The last stored `Plan.state`; empty at first."""
 
     @property
     def refusals(self) -> Sequence[Refusal]:
         """What failed in this process's last attempt to write the object's children."""
+
+    @property
+    def placement(self) -> Placement | None:
+        """None unless the core places the object's pods."""
 
     def children(self, resource: Resource) -> Sequence[Json]:
         """The object's children, terminating ones included."""
@@ -37,9 +73,25 @@ class View(Protocol):
         A hint only: what leaves while no controller runs is never seen here.
         """
 
-    def podsets(self, obj: Json) -> Sequence[PodSet]:
-        """Asks the plugin that knows the object's kind. May raise InvalidSpec."""
+    def labelled(self, resource: Resource) -> Sequence[Json]:
+        """All objects of an owned resource that carry this object's labels, whoever owns them."""
 
-    def rank_ordering(self, obj: Json) -> Sequence[RankOrdering]: ...
+    def get(self, resource: Resource, name: str, *, metadata_only: bool = False) -> Json | None:
+        """An object in this one's namespace, or a cluster-scoped one. May raise Unreadable."""
 
-    def health(self, obj: Json) -> Health | None: ...
+    def list(
+        self,
+        resource: Resource,
+        selector: Json | None = None,
+        *,
+        field_selector: str = "",
+        metadata_only: bool = False,
+    ) -> Sequence[Json]:
+        """As `get`, by label selector, in order of name.
+
+        Metadata comes without annotations, and is all that is ever listed of Secrets. A resource
+        that is not served has no objects.
+        """
+
+    def resources(self, kind: str) -> Sequence[Resource]:
+        """The listable resources with this kind, in any group, each at its preferred version."""

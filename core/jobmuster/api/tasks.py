@@ -1,0 +1,51 @@
+"""Background tasks: the only place where a plugin does I/O."""
+
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Protocol
+
+from attrs import frozen
+
+from jobmuster.api.resources import Json, Resource
+
+
+class TaskError(Exception):
+    """A request that a task made of the API server failed."""
+
+
+class TaskContext(Protocol):
+    """A task's access to the cluster, confined to the namespaces that the controller serves."""
+
+    @property
+    def options(self) -> Mapping[str, str]: ...
+
+    @property
+    def log(self) -> logging.Logger: ...
+
+    async def watch(
+        self, resource: Resource, on_change: Callable[[Json | None, Json | None], None]
+    ) -> None:
+        """Returns once `on_change(None, obj)` has been called for each existing object.
+
+        Changes follow for as long as the task runs, as `(old, new)`; a deletion has no `new`.
+        """
+
+    async def get(self, resource: Resource, namespace: str, name: str) -> Json | None:
+        """An uncached read. May raise TaskError."""
+
+    async def update_status(
+        self, resource: Resource, namespace: str, name: str, change: Callable[[Json], Json | None]
+    ) -> None:
+        """`change` gives the whole new status for the live object, or None to leave it.
+
+        It is called again after a conflict, and not at all if the object is gone. May raise
+        TaskError.
+        """
+
+
+@frozen
+class Task:
+    """Runs while its plugin leads. If it raises, that is logged and it is started again."""
+
+    name: str
+    run: Callable[[TaskContext], Awaitable[None]]
