@@ -72,7 +72,7 @@ class _Planner:
             job, self._pods, departed, record, self._policy.backoff_limit, self._view.now
         )
         review = reviewer.review()
-        if self._conclude(reviewer, review.failure):
+        if self._conclude(reviewer, review):
             return status.plan()
         if review.record != record:
             return self._remember(review)
@@ -102,7 +102,8 @@ class _Planner:
             return Plan(state=wanted.dump())
         self._status.mark_suspended()
         view = self._view
-        self._status.mark_waiting(waiting.from_refusals(view.refusals), announce=False)
+        refusals = [refusal for refusal in view.refusals if refusal.verb == "delete"]
+        self._status.mark_waiting(waiting.from_refusals(refusals), announce=False)
         remove = [*view.children(POD), *view.children(SERVICE), *self._groups]
         return self._status.plan(remove=remove)
 
@@ -116,10 +117,10 @@ class _Planner:
             return None
         return Failure(f"it ran past its deadline of {self._policy.active_deadline}s", deadline)
 
-    def _conclude(self, reviewer: Reviewer, failure: Failure | None) -> bool:
+    def _conclude(self, reviewer: Reviewer, review: Review) -> bool:
         """Ends the job if it is over. Of a success and a failure, the earlier one stands."""
         status, now = self._status, self._view.now
-        failures = [f for f in (self._overdue(), failure) if f]
+        failures = [f for f in (self._overdue(), review.failure) if f]
         failure = min(failures, key=lambda f: f.at or now, default=None)
         job = reviewer.tallied(until=failure.at if failure else None)
         if self._framework.has_succeeded(job):
@@ -127,7 +128,7 @@ class _Planner:
             status.count(job)
             status.events += exit_events(reviewer.successes())
             status.mark_succeeded()
-        elif failure:
+        elif failure and not (failure is review.failure and review.undecided_until):
             status.mark_started()
             if failure.ending or not dig(self._obj, "status", "replicaStatuses"):
                 status.count(reviewer.tallied())
@@ -201,7 +202,9 @@ class _Planner:
 
     @property
     def _group(self) -> Json | None:
-        return self._groups[0] if self._groups else None
+        """Volcano makes groups of its own for pods that name none, with the pods' owner."""
+        name = self._obj["metadata"]["name"]
+        return next((group for group in self._groups if group["metadata"]["name"] == name), None)
 
     def _pod_group(self, job: Job) -> list[Child]:
         if self._scheduler is None:

@@ -60,7 +60,7 @@ class GangScheduler:
         policy = Field(job.obj)["spec"]["runPolicy"]["schedulingPolicy"]
         members = policy["minAvailable"].integer(sum(p.count for p in job.podsets.values()))
         resources = policy["minResources"].mapping() or _min_resources(job, members)
-        spec: Json = {"minMember": members, "minResources": resources or None}
+        spec: Json = {"minMember": members, "minResources": resources}
         if self.resource is VOLCANO_GROUP:
             spec["queue"] = dig(existing, "spec", "queue") or policy["queue"].string() or "default"
             spec["priorityClassName"] = policy["priorityClass"].string() or None

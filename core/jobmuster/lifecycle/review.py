@@ -42,6 +42,7 @@ class Review:
     restarts: Sequence[Ending] = ()
     """One for each restart that `record` newly calls for."""
     undecided_until: datetime | None = None
+    """If set, `failure` is provisional until then."""
 
 
 class Reviewer:
@@ -71,7 +72,6 @@ class Reviewer:
             if (ending := ending_of(pod, job.framework.container))
         }
         new = {s for s, ending in self._endings.items() if ending.how is How.SUCCEEDED}
-        self._new_successes = new - record.succeeded
         self._succeeded = new | {
             slot
             for slot in record.succeeded
@@ -83,7 +83,7 @@ class Reviewer:
         """The job with its counts, leaving out successes that came after `until`."""
         succeeded = defaultdict(set)
         for slot in self._succeeded:
-            at = self._endings[slot].at if slot in self._new_successes else None
+            at = self._endings[slot].at if slot in self._endings else None
             if until is None or at is None or at <= until:
                 succeeded[slot[0]].add(slot[1])
         phases = Counter(
@@ -126,7 +126,7 @@ class Reviewer:
             if self._is_fatal(slot, ending):
                 return Review(record=record, failure=Failure(str(ending), ending.at, ending))
         retried = {s: e for s, e in endings if e.how is How.FAILED and self._is_retried(s)}
-        leaving = {s for s, e in endings if e.how is not How.FAILED and s in self._live}
+        leaving = self._leaving(ended)
         # A pod takes its containers' restart counts with it.
         carried = sum(self._in_place(self._judged[s], s) for s in [*retried, *leaving])
         in_place = sum(
@@ -165,17 +165,24 @@ class Reviewer:
             and (self._is_retried(slot) or self._is_fatal(slot, ending))
         ]
         if not endings:
-            return Review(record=record)
+            return Review(record=evolve(record, retiring=record.retiring | self._leaving(ended)))
         slot, first = endings[0]
         if self._is_fatal(slot, first):
+            failure = Failure(str(first), first.at, first)
             if first.how is How.FAILED and first.at and abs(self._now - first.at) < PEER_GRACE:
-                return Review(record=record, undecided_until=first.at + PEER_GRACE)
-            return Review(record=record, failure=Failure(str(first), first.at, first))
+                return Review(record=record, failure=failure, undecided_until=first.at + PEER_GRACE)
+            return Review(record=record, failure=failure)
         counts = first.how is How.FAILED
         if counts and self._limit is not None and self._used >= self._limit:
             return Review(record=record, failure=self._past_limit(first))
         draining = Record(restarts=self._used + counts, draining=True, cause=str(first))
         return Review(record=draining, restarts=[first])
+
+    def _leaving(self, ended: dict[Slot, Ending]) -> set[Slot]:
+        """Pods that someone deleted. The kubelet's last writes will make them look failed."""
+        return {
+            s for s, ending in ended.items() if ending.how is not How.FAILED and s in self._live
+        }
 
     def _gang_losses(self) -> dict[Slot, Ending]:
         """Members whose process is gone although no pod shows it by its phase."""

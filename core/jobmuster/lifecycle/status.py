@@ -89,7 +89,6 @@ class JobStatus:
 
     def mark_suspended(self) -> None:
         self._drop("Restarting")
-        self._drop(WAITING)
         if self.has("Running"):
             self._set("Running", "False", "Suspended", "is suspended")
         if self._set("Suspended", "True", "Suspended", "is suspended"):

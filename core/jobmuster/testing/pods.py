@@ -22,6 +22,16 @@ def waiting(pod: Json, reason: str, message: str = "", *, at: datetime | None = 
     return _status(pod, "Pending", {"waiting": {"reason": reason, "message": message}}, at, 0)
 
 
+def evicted() -> Json:
+    """The status of a pod that its node turned out, which has no exit code."""
+    return {"phase": "Failed", "reason": "Evicted", "containerStatuses": None}
+
+
+def unschedulable(message: str = "") -> Json:
+    condition = {"type": "PodScheduled", "status": "False", "reason": "Unschedulable"}
+    return {"phase": "Pending", "conditions": [{**condition, "message": message}]}
+
+
 def _status(pod: Json, phase: str, state: Json, at: datetime | None, restarts: int) -> Json:
     is_ready = phase == "Running"
     since = {"lastTransitionTime": _time(at)}

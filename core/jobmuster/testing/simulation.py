@@ -12,7 +12,7 @@ from typing import Any
 
 from jobmuster.api.health import Health
 from jobmuster.api.objects import clone, format_time, is_terminating
-from jobmuster.api.plan import Child, Event, OnChange, Plan
+from jobmuster.api.plan import Child, Event, OnChange, Plan, Refusal
 from jobmuster.api.resources import POD, Json, Resource
 from jobmuster.control.owner import STATE, format_state
 from jobmuster.control.rendering import is_outdated, render_child, updated, without_nulls
@@ -50,6 +50,8 @@ class Simulation:
         self.events: list[Event] = []
         self.counts: Counter[str] = Counter()
         self.wake_at: datetime | None = None
+        self.refusals: list[Refusal] = []
+        """What plans are told was refused. Nothing here refuses a write."""
         self._children: dict[Resource, dict[str, Json]] = {o.resource: {} for o in kind.owns}
         self._departed: dict[Resource, list[Json]] = {}
         self._uids = count(1)
@@ -110,16 +112,26 @@ class Simulation:
             self.settle()
         self.now = end
 
+    def add(self, resource: Resource, child: Json) -> None:
+        """Gives the object a child that someone else made."""
+        envelope = {"apiVersion": resource.api_version, "kind": resource.kind}
+        self._children[resource][child["metadata"]["name"]] = clone(envelope | child)
+        self.settle()
+
+    def step(self) -> bool:
+        """One pass, even while paused. Returns whether it changed anything."""
+        return not self.is_deleted and self._carry_out(self._plan())
+
     def settle(self) -> None:
         for _ in range(_MAX_PASSES):
-            if self.paused or self.is_deleted or not self._carry_out(self._plan()):
+            if self.paused or not self.step():
                 return
         raise AssertionError(f"the plan still changes things after {_MAX_PASSES} passes")
 
     def _plan(self) -> Plan:
         children = {r: list(found.values()) for r, found in self._children.items()}
         departed, self._departed = self._departed, {}
-        view = Snapshot(self.registry, self.obj, self.now, children, departed)
+        view = Snapshot(self.registry, self.obj, self.now, children, departed, self.refusals)
         return self.registry.plan(self.obj, view)
 
     def _carry_out(self, plan: Plan) -> bool:

@@ -30,13 +30,18 @@ def add_tf_config(job: Job, podset: str, index: int, pod: Json) -> None:
 
 def _sparse_cluster(job: Job, podset: str, index: int) -> Json:
     """Names no other worker, so that workers can come and go."""
+    own = job.replica_name(podset, index) + _suffix(job, podset)
     if podset == "worker":
         servers = _addresses(job, "ps") if "ps" in job.podsets else None
-        return {"worker": {str(index): _addresses(job, podset)[index]}, "ps": servers}
-    return {"worker": {}, "ps": [_addresses(job, podset)[index]] if podset == "ps" else []}
+        return {"worker": {str(index): own}, "ps": servers}
+    return {"worker": {}, "ps": [own] if podset == "ps" else []}
 
 
 def _addresses(job: Job, podset: str) -> list[str]:
-    domain = job.options.get(CLUSTER_DOMAIN.name)
-    suffix = f".{job.namespace}.svc{f'.{domain}' if domain else ''}:{job.ports[podset]}"
+    suffix = _suffix(job, podset)
     return [name + suffix for name in job.replica_names[podset]]
+
+
+def _suffix(job: Job, podset: str) -> str:
+    domain = job.options.get(CLUSTER_DOMAIN.name)
+    return f".{job.namespace}.svc{f'.{domain}' if domain else ''}:{job.ports[podset]}"
