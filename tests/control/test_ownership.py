@@ -1,0 +1,34 @@
+import pytest
+
+from jobmuster.control.ownership import Claim, claim
+
+SELECTOR = {"job": "a", "operator": "x"}
+OURS = {"uid": "u", "name": "a", "controller": True}
+NAMESAKES = {"uid": "other", "name": "a", "controller": True}
+LEAVING = {"deletionTimestamp": "2030-01-01T00:00:00Z"}
+
+
+@pytest.mark.parametrize(
+    ("owner", "child", "action"),
+    [
+        pytest.param({}, {"ownerReferences": [OURS]}, Claim.KEEP, id="ours"),
+        pytest.param({}, {"ownerReferences": [OURS], **LEAVING}, Claim.KEEP, id="ours, leaving"),
+        pytest.param({}, {"ownerReferences": [NAMESAKES]}, Claim.IGNORE, id="another's"),
+        pytest.param({}, {"ownerReferences": [OURS], "labels": {}}, Claim.RELEASE, id="relabelled"),
+        pytest.param(
+            LEAVING,
+            {"ownerReferences": [OURS], "labels": {}},
+            Claim.IGNORE,
+            id="too late to let go",
+        ),
+        pytest.param({}, {}, Claim.ADOPT, id="orphan"),
+        pytest.param({}, {"ownerReferences": [{"uid": "other"}]}, Claim.ADOPT, id="uncontrolled"),
+        pytest.param({}, {"labels": {"job": "a"}}, Claim.IGNORE, id="half a match"),
+        pytest.param({}, LEAVING, Claim.IGNORE, id="orphan, leaving"),
+        pytest.param(LEAVING, {}, Claim.IGNORE, id="too late to adopt"),
+    ],
+)
+def test_claims_follow_the_controller_reference_and_the_selector(owner, child, action):
+    owner = {"metadata": {"uid": "u", "name": "a", **owner}}
+    child = {"metadata": {"labels": {**SELECTOR, "more": "labels"}, **child}}
+    assert claim(owner, SELECTOR, child) is action

@@ -1,0 +1,3 @@
+from tests.runtime.harness import harness
+
+__all__ = ["harness"]
