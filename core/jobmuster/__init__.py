@@ -1,14 +1,31 @@
 """The public plugin API. Whatever is not exported here may change in any release."""
 
 from jobmuster.api import schemas
-from jobmuster.api.fields import Field, InvalidSpec
+from jobmuster.api.fields import Field, InvalidSpec, quoted
 from jobmuster.api.health import Health, HealthState
 from jobmuster.api.hooks import hookimpl
-from jobmuster.api.kinds import Column, Counter, Kind, Option, Owned
+from jobmuster.api.kinds import Access, Column, Counter, Kind, Option, Owned
+from jobmuster.api.objects import (
+    annotations_of,
+    clone,
+    controller_of,
+    dig,
+    find_condition,
+    format_time,
+    has_condition,
+    is_terminating,
+    labels_of,
+    name_some,
+    parse_time,
+)
 from jobmuster.api.plan import Child, Event, OnChange, Plan, Refusal
 from jobmuster.api.podsets import PodSet, RankOrdering
-from jobmuster.api.resources import POD, SERVICE, Json, Resource
-from jobmuster.api.view import View
+from jobmuster.api.resources import NODE, POD, SECRET, SERVICE, Json, Resource
+from jobmuster.api.tasks import Task, TaskContext, TaskError
+from jobmuster.api.topology import GATE, Placement, Slice, TopologyRequest
+from jobmuster.api.view import Describer, Unreadable, View
+from jobmuster.kube.quantities import parse_quantity
+from jobmuster.kube.selectors import matches
 from jobmuster.lifecycle.declaration import JOB_OPTIONS, job_kind
 from jobmuster.lifecycle.framework import Framework, Job, Tally
 from jobmuster.lifecycle.planner import plan_job
@@ -16,12 +33,17 @@ from jobmuster.lifecycle.spec import replica_podsets
 from jobmuster.lifecycle.status import job_health
 
 __all__ = [
+    "GATE",
     "JOB_OPTIONS",
+    "NODE",
     "POD",
+    "SECRET",
     "SERVICE",
+    "Access",
     "Child",
     "Column",
     "Counter",
+    "Describer",
     "Event",
     "Field",
     "Framework",
@@ -34,17 +56,38 @@ __all__ = [
     "OnChange",
     "Option",
     "Owned",
+    "Placement",
     "Plan",
     "PodSet",
     "RankOrdering",
     "Refusal",
     "Resource",
+    "Slice",
     "Tally",
+    "Task",
+    "TaskContext",
+    "TaskError",
+    "TopologyRequest",
+    "Unreadable",
     "View",
+    "annotations_of",
+    "clone",
+    "controller_of",
+    "dig",
+    "find_condition",
+    "format_time",
+    "has_condition",
     "hookimpl",
+    "is_terminating",
     "job_health",
     "job_kind",
+    "labels_of",
+    "matches",
+    "name_some",
+    "parse_quantity",
+    "parse_time",
     "plan_job",
+    "quoted",
     "replica_podsets",
     "schemas",
 ]

@@ -44,6 +44,11 @@ class Field:
     value: Any
     path: str = ""
 
+    @classmethod
+    def named(cls, value: Any, path: Sequence[str | int]) -> "Field":
+        """A value that was taken from this path of its object."""
+        return cls(value, cls(None).at(path).path)
+
     def __getitem__(self, key: str | int) -> "Field":
         if isinstance(key, int):
             values = self._typed(list, [])

@@ -49,7 +49,9 @@ def jobmuster_rank_ordering(
 
 
 @hookspec
-def jobmuster_topology_request(obj: Json, podset: PodSet, view: Describer) -> TopologyRequest | None:
+def jobmuster_topology_request(
+    obj: Json, podset: PodSet, view: Describer
+) -> TopologyRequest | None:
     """Where a podset wants to be. None leaves that to Kueue's annotations on its template."""
 
 

@@ -31,6 +31,8 @@ class RankOrdering:
 
     podset: str
     index_label: str
+    index_offset: int = 0
+    """The lowest index."""
     subgroup_label: str = ""
     """For pods in equal subgroups, each indexed from 0: the label with the subgroup's index."""
     subgroup_count: int = 1

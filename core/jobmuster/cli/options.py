@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
+from jobmuster.kube.selectors import matches
 from jobmuster.runtime.plugins import PluginError
 from jobmuster.runtime.registry import Registry
 from jobmuster.telemetry.logs import printable
@@ -94,6 +95,33 @@ def check_namespace(ctx: click.Context, param: click.Parameter, value: str | Non
 def cluster_options(command: F) -> F:
     command = click.option("--context", help="The kubeconfig context to use.")(command)
     return click.option("--kubeconfig", metavar="FILE", help="The kubeconfig to use.")(command)
+
+
+def topology_options(command: F) -> F:
+    command = click.option(
+        "--topology",
+        metavar="NAME",
+        help="Take the levels from this Kueue Topology. [default: the only one, if there is one]",
+    )(command)
+    return click.option(
+        "--topology-levels",
+        metavar="A,B",
+        callback=_levels,
+        help="The node labels of the topology's levels, widest first.",
+    )(command)
+
+
+def _levels(ctx: click.Context, param: click.Parameter, value: str | None) -> tuple[str, ...]:
+    levels = tuple(split_names(value) or ())
+    try:
+        matches({"matchLabels": dict.fromkeys(levels, "")}, {})
+    except ValueError as error:
+        raise click.BadParameter(printable(str(error))) from None
+    if len(set(levels)) < len(levels) or len(levels) > 16:
+        raise click.BadParameter("must be at most 16 labels, all different")
+    if "kubernetes.io/hostname" in levels[:-1]:
+        raise click.BadParameter("kubernetes.io/hostname can only be last")
+    return levels
 
 
 def output_option(command: F) -> F:

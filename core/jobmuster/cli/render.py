@@ -6,14 +6,30 @@ from typing import BinaryIO
 import click
 
 from jobmuster.api.fields import InvalidSpec
-from jobmuster.api.objects import dig
+from jobmuster.api.objects import dig, name_some
 from jobmuster.api.resources import Json
-from jobmuster.cli.options import Failure, PluginCommand, check_namespace, output_option
+from jobmuster.cli.options import (
+    Failure,
+    PluginCommand,
+    check_namespace,
+    output_option,
+    topology_options,
+)
 from jobmuster.kube.manifests import MAX_BYTES, ManifestError, dump_manifests, read_manifests
-from jobmuster.runtime.offline import Rejected, first_children
+from jobmuster.placement.fit import Shortfall
+from jobmuster.placement.offline import SavedCluster
+from jobmuster.runtime import offline
 from jobmuster.runtime.plugins import PluginError
 from jobmuster.runtime.registry import Registry
 from jobmuster.telemetry.logs import printable
+
+
+class DoesNotFit(Failure):
+    exit_code = 3
+
+
+class _NoRoom(Exception):
+    pass
 
 
 @click.command(cls=PluginCommand)
@@ -33,36 +49,79 @@ from jobmuster.telemetry.logs import printable
     callback=check_namespace,
     help="The namespace of objects that name none.",
 )
+@click.option(
+    "--cluster",
+    type=click.File("rb"),
+    help="The output of `kubectl get nodes,pods -A -o json`. Each pod then gets the nodeSelector "
+    "that placement would give it, and the exit code is 3 if a job does not fit.",
+)
+@topology_options
 @output_option
 def render(
     registry: Registry,
     files: Sequence[BinaryIO],
     namespace: str | None,
+    cluster: BinaryIO | None,
+    topology_levels: Sequence[str],
+    topology: str | None,
     output: str,
 ) -> None:
     """Print the children that manifests would get. Needs no cluster."""
     manifests = [manifest for file in files for manifest in _read(file)]
+    _check_any_known(registry, manifests)
+    saved = _read_cluster(cluster, topology_levels, topology) if cluster else None
+    children: list[Json] = []
+    failures: list[Failure] = []
+    for manifest in manifests:
+        title = f"{manifest['kind']}/{dig(manifest, 'metadata', 'name') or '(unnamed)'}"
+        try:
+            rendering = offline.render(registry, manifest, namespace or "default", manifests)
+            note = _place(rendering, saved) if registry.kind_of(manifest) else "is no plugin's kind"
+        except (InvalidSpec, offline.Rejected, PluginError) as error:
+            failures.append(Failure(f"{title}: {error}"))
+        except _NoRoom as error:
+            failures.append(DoesNotFit(f"{title} does not fit: {error}"))
+        else:
+            children += rendering.children
+            if note:
+                click.echo(printable(f"Note: {title} {note}"), err=True)
+    if children or not failures:
+        click.echo(dump_manifests(children, output), nl=False)
+    if failures:
+        worst = type(min(failures, key=lambda failure: failure.exit_code))
+        raise worst(*(failure.message for failure in failures))
+
+
+def _place(rendering: offline.Rendering, saved: SavedCluster | None) -> str:
+    """Pins the rendering's pods. Returns what the user should know that they do not show."""
+    children, gang = rendering.children, rendering.gang
+    if not children:
+        why = rendering.health.message if rendering.health else ""
+        return f"gets no children now: {why}" if why else "gets no children now"
+    if saved is None:
+        return ""
+    if gang is None:
+        return "is not placed: it has no topology request, or is Kueue's to place"
+    nodes = saved.place(gang, children[0]["metadata"]["namespace"])
+    if isinstance(nodes, Shortfall):
+        raise (_NoRoom if nodes.reason == "NoRoom" else offline.Rejected)(nodes.message)
+    shown = saved.pin(gang, nodes, children)
+    unshown = [f"{name} on {name_some(nodes[name], 16)}" for name in nodes if name not in shown]
+    return f"fits: {'; '.join(unshown)}" if unshown else ""
+
+
+def _check_any_known(registry: Registry, manifests: Sequence[Json]) -> None:
     if not any(map(registry.kind_of, manifests)):
         known = ", ".join(f"{k.resource.kind} ({k.resource.api_version})" for k in registry.kinds())
         found = ", ".join(sorted({f"{m['kind']} ({m['apiVersion']})" for m in manifests}))
         raise Failure(f"nothing to render: found {found or 'no object'}; the plugins know {known}")
-    children: list[Json] = []
-    problems = []
-    for manifest in manifests:
-        title = f"{manifest['kind']}/{dig(manifest, 'metadata', 'name') or '(unnamed)'}"
-        try:
-            made = first_children(registry, manifest, namespace or "default")
-        except (InvalidSpec, Rejected, PluginError) as error:
-            problems.append(f"{title}: {error}")
-            continue
-        children += made
-        if not made:
-            why = "gets no children now" if registry.kind_of(manifest) else "is no plugin's kind"
-            click.echo(printable(f"Note: {title} {why}"), err=True)
-    if children or not problems:
-        click.echo(dump_manifests(children, output), nl=False)
-    if problems:
-        raise Failure(*problems)
+
+
+def _read_cluster(file: BinaryIO, levels: Sequence[str], topology: str | None) -> SavedCluster:
+    try:
+        return SavedCluster(_read(file), levels, topology)
+    except InvalidSpec as error:
+        raise Failure(f"{getattr(file, 'name', '<stdin>')}: {error}") from None
 
 
 def _read(file: BinaryIO) -> list[Json]:

@@ -5,16 +5,24 @@ import logging
 import re
 import signal
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any
 
 import click
 from opentelemetry.trace import NoOpTracer, Tracer
 
 from jobmuster.cli.go_flags import translate
-from jobmuster.cli.options import Failure, PluginCommand, check_namespace, cluster_options
+from jobmuster.cli.options import (
+    Failure,
+    PluginCommand,
+    check_namespace,
+    cluster_options,
+    topology_options,
+)
 from jobmuster.kube.client import Client
 from jobmuster.kube.errors import ConfigError
 from jobmuster.kube.lease import LeadershipLost, LeaseTimings
+from jobmuster.placement.placer import PlacementSettings
 from jobmuster.runtime.endpoints import Address, BindError
 from jobmuster.runtime.manager import Election, Manager, Settings
 from jobmuster.runtime.registry import Registry
@@ -85,6 +93,14 @@ def _lease_prefix(ctx: click.Context, param: click.Parameter, value: str) -> str
     default=15,
     help="How long a standby waits for a leader that has fallen silent.",
 )
+@topology_options
+@click.option(
+    "--placement-patience",
+    type=click.IntRange(0, 10**9),
+    default=60,
+    metavar="SECONDS",
+    help="How long smaller jobs may pass a waiting gang before room is kept for it.",
+)
 @click.option("--metrics-bind-address", default=":8080", callback=_address, help="0 for none.")
 @click.option("--health-probe-bind-address", default=":8081", callback=_address, help="0 for none.")
 @click.option(
@@ -118,6 +134,11 @@ def run(ctx: click.Context, /, registry: Registry, **flags: Any) -> None:
         namespace=flags["namespace"],
         kinds=_enabled_kinds(registry, flags["enable_scheme"]),
         workers=flags["controller_threads"],
+        placement=PlacementSettings(
+            levels=flags["topology_levels"],
+            topology=flags["topology"],
+            patience=timedelta(seconds=flags["placement_patience"]),
+        ),
         election=election if flags["leader_elect"] else None,
         metrics_address=flags["metrics_bind_address"],
         health_address=flags["health_probe_bind_address"],

@@ -12,7 +12,7 @@ from jobmuster.api.plan import Child, Event, OnChange, Refusal
 from jobmuster.api.resources import Json, Resource
 from jobmuster.control.batches import MAX_BATCH, run_in_batches
 from jobmuster.control.expectations import Expect, Expectations
-from jobmuster.control.ownership import Claim, claim, claim_patch, is_controlled_by
+from jobmuster.control.ownership import Claim, claim, claim_patch, co_owner_patch, is_controlled_by
 from jobmuster.control.rendering import is_outdated, render_child, updated, without_nulls
 from jobmuster.control.writer import Writer
 from jobmuster.kube.errors import AlreadyExists, ApiError, Conflict, Invalid, NotFound
@@ -28,6 +28,7 @@ _DONE = {
     "update": "Updated",
     "delete": "Deleted",
     "adopt": "Adopted",
+    "own": "Became an owner of",
     "release": "Released",
 }
 
@@ -85,13 +86,22 @@ class ChildControl:
         await self._release_stray(resource, live)
         return True
 
-    async def remove(self, children: Sequence[Json]) -> bool:
+    async def remove(self, children: Sequence[Json], *, force: bool = False) -> bool:
         resources = {(r.api_version, r.kind): r for r in self._caches}
         for key, run in groupby(children, key=lambda child: (child["apiVersion"], child["kind"])):
-            delete = partial(self._delete, resources[key])
+            delete = partial(self._force_delete if force else self._delete, resources[key])
             if not await run_in_batches(list(run), delete, first=MAX_BATCH):
                 return False
         return True
+
+    async def co_own(self, objects: Sequence[tuple[Resource, Json]]) -> None:
+        async def own(item: tuple[Resource, Json]) -> bool:
+            if patch := co_owner_patch(self._owner, item[1]):
+                write = partial(self._writer.patch, "own", *item, patch)
+                await self._send("own", *item, write, None)
+            return True
+
+        await run_in_batches(objects, own)
 
     async def ensure(self, children: Sequence[Child]) -> None:
         """Updates and replacements go first, so that old and new never run side by side."""
@@ -150,9 +160,9 @@ class ChildControl:
         return action is Claim.KEEP
 
     def _claim_of(self, resource: Resource, child: Json) -> Claim:
-        if any(owned.resource == resource and not owned.labelled for owned in self._kind.owns):
-            return Claim.KEEP if is_controlled_by(child, self._owner) else Claim.IGNORE
-        return claim(self._owner, self._kind.selector(self._owner["metadata"]["name"]), child)
+        owned = next(owned for owned in self._kind.owns if owned.resource == resource)
+        selector = self._kind.selector(self._owner["metadata"]["name"]) if owned.labelled else {}
+        return claim(self._owner, selector, child, adopt=owned.adopt and owned.labelled)
 
     async def _release_stray(self, resource: Resource, live: Json) -> None:
         if self._claim_of(resource, live) is Claim.RELEASE:
@@ -195,6 +205,15 @@ class ChildControl:
             return True
         write = partial(self._writer.delete, resource, current)
         return await self._send("delete", resource, current, write, Expect.DELETION)
+
+    async def _force_delete(self, resource: Resource, obj: Json) -> bool:
+        current = self._current(resource, obj)
+        if not current or current["metadata"].get("deletionGracePeriodSeconds") == 0:
+            return True
+        if not is_terminating(current) and not is_controlled_by(current, self._owner):
+            return True
+        write = partial(self._writer.delete, resource, current, grace_period=0)
+        return await self._send("delete", resource, current, write, Expect.CHANGE)
 
     async def _send(
         self,
@@ -247,12 +266,20 @@ class ChildControl:
     def _note_taken(self, resource: Resource, holder: Json) -> None:
         """A taken name says nothing about the other children, so their creation goes on."""
         other = controller_of(holder)
+        cause = "AlreadyExists"
         if other is None or is_controlled_by(holder, self._owner):
-            whose = "that does not have this object's labels"
+            whose = "that does not belong to this object"
         else:
             whose = f"of another {other['kind']}, {other['name']}"
-        if is_terminating(holder):
-            whose = "that is being deleted"
+        # What an earlier owner of our own name controls is about to be collected.
+        is_left_over = (
+            other is not None
+            and (other["kind"], other["name"])
+            == (self._owner["kind"], self._owner["metadata"]["name"])
+            and not is_controlled_by(holder, self._owner)
+        )
+        if is_terminating(holder) or is_left_over:
+            cause, whose = "BeingDeleted", "that is being deleted"
         message = f"the name is taken by a {resource.kind} {whose}"
         name = holder["metadata"]["name"]
-        self.refusals.append(Refusal("create", resource, name, "AlreadyExists", message))
+        self.refusals.append(Refusal("create", resource, name, cause, message))

@@ -1,12 +1,12 @@
-"""Writing to the reconciled object itself: its remembered state and its status."""
+"""Writing to the reconciled object itself: its remembered state, finalizer and status."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 import orjson
 
 from jobmuster.api.fields import InvalidSpec
-from jobmuster.api.objects import annotations_of
+from jobmuster.api.objects import annotations_of, dig, is_terminating
 from jobmuster.api.resources import Json, Resource
 from jobmuster.control.writer import Writer
 from jobmuster.kube.errors import ApiError
@@ -35,6 +35,30 @@ def read_state(obj: Json) -> Json:
 def format_state(obj: Json, state: Json) -> str | None:
     stored = {"version": STATE_VERSION, "uid": obj["metadata"]["uid"], "data": state}
     return orjson.dumps(stored, option=orjson.OPT_SORT_KEYS).decode() if state else None
+
+
+def own_patch(
+    obj: Json, state: Json | None, spec: Json | None, finalizers: Mapping[str, bool | None]
+) -> Json:
+    """The merge patch for all of a plan's changes to the object but its status; empty for none."""
+    metadata: Json = {}
+    if state is not None and (text := format_state(obj, state)) != annotations_of(obj).get(STATE):
+        metadata["annotations"] = {STATE: text}
+    present = obj["metadata"].get("finalizers") or []
+    wanted = [name for name in present if finalizers.get(name) is not False]
+    if not is_terminating(obj):
+        wanted += [name for name, on in finalizers.items() if name and on and name not in present]
+    if wanted != present:
+        metadata["finalizers"] = wanted or None
+    patch = {"metadata": metadata} if metadata else {}
+    return {**patch, "spec": spec} if spec and not _has(obj.get("spec"), spec) else patch
+
+
+def _has(value: Any, patch: Any) -> bool:
+    """Whether a merge patch would change nothing."""
+    if isinstance(patch, dict):
+        return all(_has(dig(value, key), part) for key, part in patch.items())
+    return bool(value == patch)
 
 
 def merge_patch(old: Any, new: Any) -> Any:
@@ -70,15 +94,13 @@ class OwnerWrites:
         self._replaced.clear()
         return cached
 
-    async def store_state(self, writer: Writer, resource: Resource, obj: Json, state: Json) -> Json:
-        text = format_state(obj, state)
-        if text == annotations_of(obj).get(STATE):
+    async def store(self, writer: Writer, resource: Resource, obj: Json, patch: Json) -> Json:
+        """Applies an `own_patch`."""
+        if not patch:
             return obj
-        body = {"metadata": {**_guard(obj), "annotations": {STATE: text}}}
-        write = writer.patch("annotate", resource, obj, body)
-        written = await _confirmed(
-            write, writer, resource, obj, lambda live: annotations_of(live).get(STATE) == text
-        )
+        body = {**patch, "metadata": {**patch.get("metadata", {}), **_guard(obj)}}
+        write = writer.patch("update", resource, obj, body)
+        written = await _confirmed(write, writer, resource, obj, lambda live: _has(live, patch))
         return self._note(obj, written)
 
     async def store_status(

@@ -20,7 +20,7 @@ def is_controlled_by(child: Json, owner: Json) -> bool:
     return reference is not None and reference["uid"] == owner["metadata"]["uid"]
 
 
-def claim(owner: Json, selector: Mapping[str, str], child: Json) -> Claim:
+def claim(owner: Json, selector: Mapping[str, str], child: Json, *, adopt: bool = True) -> Claim:
     matches = selector.items() <= labels_of(child).items()
     if is_controlled_by(child, owner):
         if matches:
@@ -28,7 +28,7 @@ def claim(owner: Json, selector: Mapping[str, str], child: Json) -> Claim:
         return Claim.IGNORE if is_terminating(owner) else Claim.RELEASE
     if controller_of(child) or not matches or is_terminating(owner) or is_terminating(child):
         return Claim.IGNORE
-    return Claim.ADOPT
+    return Claim.ADOPT if adopt else Claim.IGNORE
 
 
 def owner_reference(owner: Json) -> Json:
@@ -40,6 +40,24 @@ def owner_reference(owner: Json) -> Json:
         "controller": True,
         "blockOwnerDeletion": True,
     }
+
+
+def co_owner_patch(owner: Json, obj: Json) -> Json | None:
+    """A merge patch that adds a reference which is not the controller's; None if it is there.
+
+    The reference to an earlier owner of the same name gives way. Across namespaces, and on a
+    cluster-scoped object, a reference would get the object collected, so none is made.
+    """
+    metadata, reference = obj["metadata"], {**owner_reference(owner), "controller": False}
+    references = metadata.get("ownerReferences") or []
+    if metadata.get("namespace") != owner["metadata"]["namespace"] or is_terminating(obj):
+        return None
+    if reference["uid"] in (metadata["uid"], *(r["uid"] for r in references)):
+        return None
+    keys = ("apiVersion", "kind", "name")
+    others = [r for r in references if any(r[key] != reference[key] for key in keys)]
+    guard = {"resourceVersion": metadata["resourceVersion"]}
+    return {"metadata": {**guard, "ownerReferences": [*others, reference]}}
 
 
 def claim_patch(

@@ -43,7 +43,7 @@ def is_outdated(live: Json, wanted: Json) -> bool:
     """A child with no hash was made by someone else, and stands if it has all that is wanted."""
     if stored := annotations_of(live).get(HASH):
         return stored != annotations_of(wanted)[HASH]
-    return not all(_covers(live.get(key), wanted[key]) for key in wanted.keys() - set(_ENVELOPE))
+    return not all(covers(live.get(key), wanted[key]) for key in wanted.keys() - set(_ENVELOPE))
 
 
 def updated(live: Json, wanted: Json) -> Json:
@@ -65,13 +65,14 @@ def without_nulls(obj: Json) -> Json:
     return {**obj, "spec": {k: v for k, v in obj["spec"].items() if v is not None}}
 
 
-def _covers(live: Any, wanted: Any) -> bool:
+def covers(live: Any, wanted: Any) -> bool:
+    """Whether a stored value has all that is wanted, whatever defaults it has besides."""
     if isinstance(wanted, dict):
         return isinstance(live or {}, dict) and all(
-            _covers((live or {}).get(key), value) for key, value in wanted.items()
+            covers((live or {}).get(key), value) for key, value in wanted.items()
         )
     if isinstance(wanted, list):
         live = live or []
         is_as_long = isinstance(live, list) and len(live) == len(wanted)
-        return is_as_long and all(map(_covers, live, wanted))
+        return is_as_long and all(map(covers, live, wanted))
     return bool(live == wanted)

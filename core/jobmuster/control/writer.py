@@ -65,11 +65,17 @@ class Writer:
                 resource, namespace, name, body, patch_type=patch_type, subresource=subresource
             )
 
-    async def delete(self, resource: Resource, obj: Json) -> None:
+    async def delete(
+        self, resource: Resource, obj: Json, *, grace_period: int | None = None
+    ) -> None:
         metadata = obj["metadata"]
         with self._writing("delete", resource, obj):
             await self.client.delete(
-                resource, metadata.get("namespace"), metadata["name"], uid=metadata["uid"]
+                resource,
+                metadata.get("namespace"),
+                metadata["name"],
+                uid=metadata["uid"],
+                grace_period=grace_period,
             )
 
     @contextmanager

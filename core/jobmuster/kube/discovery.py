@@ -2,10 +2,30 @@
 
 from cachetools import TTLCache
 
+from jobmuster.api.objects import dig
 from jobmuster.api.resources import Resource
 from jobmuster.kube.client import Client
 from jobmuster.kube.errors import Invalid, NotFound
 from jobmuster.kube.paths import group_path
+
+_AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
+
+
+async def served_resources(client: Client) -> list[Resource]:
+    """Every resource that can be watched, at the most preferred version that has its kind."""
+    found: dict[tuple[str, str], Resource] = {}
+    for path in ("/api", "/apis"):
+        for group in (await client.request("GET", path, accept=_AGGREGATED)).get("items") or ():
+            name = dig(group, "metadata", "name") or ""
+            for version in group.get("versions") or ():
+                api_version = f"{name}/{version['version']}".removeprefix("/")
+                for entry in version.get("resources") or ():
+                    kind = dig(entry, "responseKind", "kind")
+                    if kind and {"list", "watch"} <= set(entry.get("verbs") or ()):
+                        namespaced = entry["scope"] == "Namespaced"
+                        resource = Resource(api_version, kind, entry["resource"], namespaced)
+                        found.setdefault((name, kind), resource)
+    return list(found.values())
 
 
 class Discovery:

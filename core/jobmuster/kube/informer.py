@@ -64,12 +64,16 @@ class Informer:
         transform: Callable[[Json], Json] | None = None,
         on_change: Callable[[Json | None, Json | None], None] | None = None,
         on_served: Callable[[bool], None] | None = None,
+        on_error: Callable[[], None] | None = None,
         timings: Timings = _DEFAULT_TIMINGS,
     ) -> None:
         self.resource = resource
         self.synced = asyncio.Event()
         """Set by the first list, or the first 404: an unserved resource is an empty cache."""
         self.served = False
+        self.error: ApiError | None = None
+        """Why the last list or watch failed, until one works. `on_error` tells of a new cause."""
+        self._on_error = on_error
         self._client = client
         self._namespace = namespace
         self._label_selector = label_selector
@@ -165,7 +169,10 @@ class Informer:
             routine, self._version = aged and self._version is not None, None
             if routine:
                 return 0
+        self.error = error
         if (error.code, error.reason) not in self._reported:
+            if self._on_error:
+                self._on_error()
             self._reported.add((error.code, error.reason))
             verb = "list" if self._version is None else "watch"
             log.warning("cannot %s %s, and will keep trying: %s", verb, self.resource, error)
@@ -181,7 +188,7 @@ class Informer:
         return _jitter(delay)
 
     def _note_health(self) -> None:
-        self._poll = self._timings.first_poll
+        self._poll, self.error = self._timings.first_poll, None
         if self._reported:
             self._reported.clear()
             log.info("watching %s again", self.resource)

@@ -45,6 +45,7 @@ def job_kind(
             Column("State", ".status.conditions[-1:].type"),
             Column("Age", ".metadata.creationTimestamp", "date"),
         ],
+        is_job=True,
         owns=[Owned(POD), Owned(SERVICE), *groups],
         name_label=framework.label("job-name"),
         labels={framework.label("operator-name"): framework.operator_name},

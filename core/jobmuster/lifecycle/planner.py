@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 
+from attrs import evolve
+
 from jobmuster.api.fields import Field, InvalidSpec
 from jobmuster.api.objects import dig
 from jobmuster.api.plan import Child, Event, OnChange, Plan
@@ -74,6 +76,7 @@ class _Planner:
         review = reviewer.review()
         if self._conclude(reviewer, review):
             return status.plan()
+        review = self._make_way(review)
         if review.record != record:
             return self._remember(review)
         return self._proceed(reviewer.tallied(), review, group)
@@ -138,6 +141,23 @@ class _Planner:
             status.events.append(Event("JobTerminated", "The job has ended; its PodGroup goes."))
         return status.is_finished
 
+    def _make_way(self, review: Review) -> Review:
+        """Pods that placement evicts are on their way out, at no cost to the job."""
+        placement, record = self._view.placement, review.record
+        if placement is None or not placement.evicted or record.draining:
+            return review
+        slots = {
+            slot
+            for slot, found in self._pods.items()
+            if any(pod["metadata"]["uid"] in placement.evicted for pod in found)
+        }
+        if slots and placement.is_requeued:
+            return evolve(review, record=Record(restarts=record.restarts, draining=True))
+        retiring = record.retiring | slots
+        return evolve(
+            review, record=evolve(record, retiring=retiring, started=record.started - slots)
+        )
+
     def _remember(self, review: Review) -> Plan:
         """A step of its own, so that all that follows rests on a record known to be stored."""
         kind = self._framework.resource.kind
@@ -190,7 +210,12 @@ class _Planner:
         if not record.draining:
             taken = self._pods.keys() | record.succeeded | record.retiring
             children += [
-                Child(POD, job.replica_name(*slot), partial(self._build_pod, job, *slot))
+                Child(
+                    POD,
+                    job.replica_name(*slot),
+                    partial(self._build_pod, job, *slot),
+                    podsets={slot[0]: ()},
+                )
                 for slot in slots
                 if slot not in taken
             ]
@@ -230,6 +255,7 @@ class _Planner:
             pods = {slot: found for slot, found in self._pods.items() if is_wanted(job, slot)}
             status.mark_waiting(
                 waiting.from_lingering(leaving, self._view.now)
+                or waiting.from_placement(self._view.placement, shown)
                 or waiting.from_pods(pods)
                 or (None if is_busy else waiting.from_standstill(pods))
             )

@@ -56,6 +56,7 @@ def replica_podsets(obj: Json, key: str, roles: Sequence[str]) -> list[PodSet]:
     specs = Field(obj)["spec"][key].required()
     if len(specs.mapping()) > MAX_ROLES:
         specs.refuse(f"may have at most {MAX_ROLES} replica types")
+    priority_class = Field(obj)["spec"]["runPolicy"]["schedulingPolicy"]["priorityClass"].string()
     known = {role.lower(): role for role in roles}
     podsets: dict[str, PodSet] = {}
     for spelling, spec in specs.entries():
@@ -70,6 +71,7 @@ def replica_podsets(obj: Json, key: str, roles: Sequence[str]) -> list[PodSet]:
             count=spec["replicas"].integer(1, minimum=0, maximum=MAX_REPLICAS),
             restart_policy=spec["restartPolicy"].choice(RESTART_POLICIES, "Never"),
             template=spec["template"].required().mapping(),
+            priority_class=priority_class,
             path=("spec", key, spelling, "template"),
         )
     if (total := sum(podset.count for podset in podsets.values())) > MAX_REPLICAS:

@@ -20,7 +20,7 @@ def job_health(obj: Json) -> Health:
     states = {
         "Failed": HealthState.FAILED,
         "Succeeded": HealthState.SUCCEEDED,
-        "Suspended": HealthState.PROGRESSING,
+        "Suspended": HealthState.SUSPENDED,
         WAITING: HealthState.PROGRESSING,
         "Restarting": HealthState.PROGRESSING,
         "Running": HealthState.READY,

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from jobmuster.api.objects import is_terminating, name_some, parse_time
 from jobmuster.api.plan import Refusal
 from jobmuster.api.resources import Json
+from jobmuster.api.topology import Placement
 from jobmuster.lifecycle.pods import Trouble, phase_of, trouble_of
 from jobmuster.lifecycle.slots import Slot
 
@@ -20,6 +21,15 @@ def from_refusals(refusals: Sequence[Refusal]) -> Trouble | None:
     return Trouble(
         first.reason, f"Cannot {first.verb} {first.resource.kind} {first.name}: {first.message}"
     )
+
+
+def from_placement(placement: Placement | None, shown: Trouble | None) -> Trouble | None:
+    """Until a new process has decided for itself, what the last one said stands."""
+    if placement is None or not placement.is_waiting:
+        return None
+    if placement.reason:
+        return Trouble(placement.reason, placement.message)
+    return shown if shown and shown.reason in ("NoRoom", "InvalidTopology") else None
 
 
 def from_pods(pods: Mapping[Slot, list[Json]]) -> Trouble | None:

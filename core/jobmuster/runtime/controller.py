@@ -8,9 +8,13 @@ from jobmuster.api.fields import InvalidSpec
 from jobmuster.api.kinds import Kind
 from jobmuster.api.plan import Event
 from jobmuster.api.resources import Json
+from jobmuster.api.view import Unreadable
 from jobmuster.kube.errors import ApiError, Conflict, NotFound
 from jobmuster.kube.lease import LeadershipLost
 from jobmuster.kube.store import Key
+from jobmuster.placement.placer import Source
+from jobmuster.runtime.crds import install_command
+from jobmuster.runtime.gangs import Gangs
 from jobmuster.runtime.plugins import PluginError
 from jobmuster.runtime.queue import WorkQueue
 from jobmuster.runtime.reconciler import Pass, Services
@@ -26,13 +30,15 @@ class Controller:
     ) -> None:
         self._services, self._kind, self._workers = services, kind, workers
         self._queue: WorkQueue[Key] = WorkQueue()
+        source = Source(kind.resource, services.writer, self._queue.add)
+        self._gangs = Gangs(services.registry, services.placer, source)
         self._watches = Watches(
             services.writer.client,
             kind,
             namespace,
-            install_command=f"jobmuster crds --plugins {plugin} | kubectl apply -f -",
+            install_command=install_command(plugin),
             wake=self._queue.add,
-            on_deleted=self._count_deletion,
+            on_change=self._object_changed,
         )
         self._busy = 0
         self._idle = asyncio.Event()
@@ -41,6 +47,11 @@ class Controller:
     @property
     def is_synced(self) -> bool:
         return all(informer.synced.is_set() for informer in self._watches.informers)
+
+    @property
+    def has_listed(self) -> bool:
+        """Whether the objects of the kind itself have been listed, or cannot be."""
+        return self._watches.owners.synced.is_set() or self._watches.owners.error is not None
 
     async def run(self) -> None:
         """Runs until cancelled. If one of its tasks dies, this raises."""
@@ -81,7 +92,7 @@ class Controller:
             return
         memory = self._watches.memory(cached)
         wake_in = partial(queue.add_after, key)
-        attempt = Pass(self._services, self._kind, self._watches, cached, wake_in)
+        attempt = Pass(self._services, self._kind, self._watches, self._gangs, cached, wake_in)
         try:
             is_done = await attempt.run()
         except LeadershipLost:
@@ -99,15 +110,18 @@ class Controller:
             memory.complaint = ""
             (queue.succeed if is_done else queue.retry)(key)
 
-    def _count_deletion(self, obj: Json) -> None:
-        if counter := self._kind.deletion_counter:
-            self._services.metrics.count(counter, obj["metadata"]["namespace"])
+    def _object_changed(self, old: Json | None, new: Json | None) -> None:
+        self._gangs.object_changed(old, new)
+        if old and new is None:
+            self._services.references.forget(old["metadata"]["uid"])
+            if counter := self._kind.deletion_counter:
+                self._services.metrics.count(counter, old["metadata"]["namespace"])
 
 
 def _complain(attempt: Pass, error: Exception) -> None:
     if isinstance(error, InvalidSpec):
         attempt.record([Event("InvalidSpec", str(error), warning=True)])
-    elif isinstance(error, ApiError):
+    elif isinstance(error, ApiError | Unreadable):
         attempt.record([Event("ReconcileError", f"Will retry after: {error}", warning=True)])
     else:
         log.error("reconcile failed, and will be retried", exc_info=error)

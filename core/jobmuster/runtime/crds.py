@@ -10,7 +10,11 @@ from jobmuster.runtime.registry import Registry
 
 
 def generate(registry: Registry) -> list[Json]:
-    return [definition(kind) for kind in registry.kinds()]
+    return [obj for kind in registry.kinds() for obj in (definition(kind), *kind.policies)]
+
+
+def install_command(*plugins: str) -> str:
+    return f"jobmuster crds --plugins {','.join(plugins)} | kubectl apply -f -"
 
 
 def definition(kind: Kind) -> Json:
@@ -23,6 +27,9 @@ def definition(kind: Kind) -> Json:
     }
     if kind.short_names:
         names["shortNames"] = list(kind.short_names)
+    if kind.categories:
+        names["categories"] = list(kind.categories)
+    annotations = {"annotations": dict(kind.crd_annotations)} if kind.crd_annotations else {}
     schema = _expand(kind.schema)
     envelope = {"apiVersion": STRING, "kind": STRING, "metadata": {"type": "object"}}
     schema["properties"] = envelope | schema.get("properties", {})
@@ -40,7 +47,7 @@ def definition(kind: Kind) -> Json:
     return {
         "apiVersion": CRD.api_version,
         "kind": CRD.kind,
-        "metadata": {"name": str(resource)},
+        "metadata": {"name": str(resource), **annotations},
         "spec": {
             "group": resource.group,
             "names": names,

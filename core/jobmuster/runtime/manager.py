@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import math
 import socket
+import time
 import uuid
 from collections.abc import Collection
 from contextlib import AsyncExitStack, suppress
@@ -10,15 +12,22 @@ from contextlib import AsyncExitStack, suppress
 from attrs import field, frozen
 from opentelemetry.trace import Tracer
 
+from jobmuster.api.fields import InvalidSpec
 from jobmuster.api.kinds import Kind
 from jobmuster.control.writer import Writer, write_span
 from jobmuster.kube.client import Client
 from jobmuster.kube.events import EventRecorder
 from jobmuster.kube.lease import Lease, LeaseTimings
+from jobmuster.placement.placer import PlacementSettings, Placer
 from jobmuster.runtime.controller import Controller
+from jobmuster.runtime.crds import install_command
 from jobmuster.runtime.endpoints import Address, Page, serving
+from jobmuster.runtime.plugins import Plugin, PluginError
+from jobmuster.runtime.policies import warn_of_missing_policies
 from jobmuster.runtime.reconciler import Services
+from jobmuster.runtime.references import References
 from jobmuster.runtime.registry import Registry
+from jobmuster.runtime.tasks import supervise
 from jobmuster.telemetry.metrics import Metrics
 
 log = logging.getLogger(__name__)
@@ -26,6 +35,7 @@ log = logging.getLogger(__name__)
 DRAIN_TIMEOUT = 1.0
 """A pass may be cut off anywhere without harm, so the next leader is not kept waiting for one."""
 FLUSH_TIMEOUT = 2.0
+TAKEOVER_SPREAD = 5.0
 
 
 @frozen(kw_only=True)
@@ -47,6 +57,7 @@ class Settings:
     kinds: Collection[str] = ()
     """Kinds to run, in lower case; empty for all."""
     workers: int = 16
+    placement: PlacementSettings = field(factory=PlacementSettings)
     election: Election | None = None
     metrics_address: Address | None = None
     health_address: Address | None = None
@@ -62,6 +73,9 @@ class Manager:
         self._recorder = EventRecorder(
             client, around_write=lambda verb, obj: write_span(tracer, verb, "Event", obj)
         )
+        self._references = References(client)
+        self._placer = Placer(client, settings.placement, self._knows_all_objects)
+        self._awaited_since = -math.inf
         self._identity = f"{socket.gethostname()}_{uuid.uuid4()}"
         self._controllers: list[Controller] = []
         self._leases: list[Lease] = []
@@ -74,11 +88,9 @@ class Manager:
             for address, pages in self._pages().items():
                 await endpoints.enter_async_context(serving(address, pages))
             async with asyncio.TaskGroup() as group:
-                tasks = [group.create_task(self._recorder.run())]
-                for plugin in self._registry.plugins:
-                    if kinds := [k for k in self._registry.kinds(plugin) if self._is_enabled(k)]:
-                        tasks.append(self._start(group, plugin.name, kinds))
-                self._has_started = True
+                shared = (self._recorder, self._references, self._placer)
+                tasks = [group.create_task(part.run()) for part in shared]
+                tasks.append(group.create_task(self._lead_all()))
                 await stop.wait()
                 self._is_stopping = True
                 with suppress(TimeoutError):
@@ -92,34 +104,55 @@ class Manager:
     def _is_enabled(self, kind: Kind) -> bool:
         return not self._settings.kinds or kind.resource.kind.lower() in self._settings.kinds
 
-    def _start(
-        self, group: asyncio.TaskGroup, plugin: str, kinds: list[Kind]
-    ) -> asyncio.Task[None]:
-        settings, lease = self._settings, self._lease(plugin)
-        writer = Writer(self._client, self._tracer, lease.check if lease else lambda: None)
-        services = Services(self._registry, writer, self._recorder, self.metrics)
-        controllers = [
-            Controller(services, kind, plugin, settings.namespace, settings.workers)
-            for kind in kinds
-        ]
-        if lease is None:
-            self._controllers += controllers
-        return group.create_task(self._lead(lease, controllers, kinds))
+    async def _lead_all(self) -> None:
+        """Leases are taken in one order, so that of two like replicas one leads every plugin.
 
-    async def _lead(
-        self, lease: Lease | None, controllers: list[Controller], kinds: list[Kind]
-    ) -> None:
-        if lease:
-            await lease.acquire()
-            self._controllers += controllers
-        if self._is_stopping:
-            return
-        log.info("reconciling %s", ", ".join(str(kind.resource) for kind in kinds))
+        Placement then has a single mind, and a single order of waiting jobs.
+        """
+        self._has_started = True
         async with asyncio.TaskGroup() as group:
-            if lease:
-                group.create_task(lease.hold())
-            for controller in controllers:
-                group.create_task(controller.run())
+            for plugin in self._registry.plugins:
+                if not (kinds := [k for k in self._registry.kinds(plugin) if self._is_enabled(k)]):
+                    continue
+                if lease := self._lease(plugin.name):
+                    self._awaited_since = time.monotonic()
+                    await lease.acquire()
+                    self._awaited_since = -math.inf
+                    group.create_task(lease.hold())
+                if not self._is_stopping:
+                    self._lead(group, plugin, kinds, lease)
+
+    def _lead(
+        self, group: asyncio.TaskGroup, plugin: Plugin, kinds: list[Kind], lease: Lease | None
+    ) -> None:
+        log.info("reconciling %s", ", ".join(str(kind.resource) for kind in kinds))
+        settings, registry = self._settings, self._registry
+        writer = Writer(self._client, self._tracer, lease.check if lease else lambda: None)
+        services = Services(
+            registry, writer, self._recorder, self.metrics, self._references, self._placer
+        )
+        for kind in kinds:
+            controller = Controller(
+                services, kind, plugin.name, settings.namespace, settings.workers
+            )
+            self._controllers.append(controller)
+            group.create_task(controller.run())
+            # A policy can depend on the other plugins, so the command names them all.
+            command = install_command(*(p.name for p in registry.plugins))
+            group.create_task(warn_of_missing_policies(self._client, command, kind))
+        try:
+            for task in registry.tasks(plugin):
+                supervised = supervise(
+                    plugin.name, task, registry.options, writer, settings.namespace
+                )
+                group.create_task(supervised)
+        except (PluginError, InvalidSpec) as error:
+            log.error("plugin %s runs without its tasks: %s", plugin.name, error)
+
+    def _knows_all_objects(self) -> bool:
+        """A Lease that is slow to come is another replica's, and so are that plugin's objects."""
+        is_taking_over = time.monotonic() - self._awaited_since < TAKEOVER_SPREAD
+        return not is_taking_over and all(c.has_listed for c in self._controllers)
 
     def _lease(self, work: str) -> Lease | None:
         election = self._settings.election

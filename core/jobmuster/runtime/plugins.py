@@ -10,6 +10,7 @@ from attrs import frozen
 
 from jobmuster.api import hooks
 from jobmuster.api.fields import InvalidSpec
+from jobmuster.api.view import Unreadable
 
 T = TypeVar("T")
 
@@ -44,11 +45,12 @@ class Plugin:
             raise self.fault(hook, f"returned {type(result).__name__}, not {expected.__name__}")
         return result
 
-    def many(self, hook: str, expected: type[T], **arguments: Any) -> Sequence[T]:
+    def many(self, hook: str, expected: type[T], *also: type, **arguments: Any) -> Sequence[T]:
         result = self._call(hook, arguments)
         if result is None:
             return ()
-        if not isinstance(result, list | tuple) or not all(isinstance(r, expected) for r in result):
+        types = (expected, *also)
+        if not isinstance(result, list | tuple) or not all(isinstance(r, types) for r in result):
             raise self.fault(hook, f"must return a list of {expected.__name__}")
         return result
 
@@ -56,7 +58,7 @@ class Plugin:
         """Runs the plugin's code, on behalf of a hook."""
         try:
             return function()
-        except (InvalidSpec, PluginError):
+        except (InvalidSpec, PluginError, Unreadable):
             raise
         except Exception as error:
             raise self.fault(hook, f"raised {type(error).__name__}: {error}") from error

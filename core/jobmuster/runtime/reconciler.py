@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
+from functools import partial
 
 from attrs import frozen
 
@@ -10,11 +11,16 @@ from jobmuster.api.kinds import Kind
 from jobmuster.api.objects import is_terminating
 from jobmuster.api.plan import Event, Plan
 from jobmuster.api.resources import Json, Resource
+from jobmuster.api.topology import Placement
 from jobmuster.control.children import ChildControl
+from jobmuster.control.owner import own_patch
 from jobmuster.control.writer import Writer
 from jobmuster.kube.errors import ApiError, Conflict, NotFound
 from jobmuster.kube.events import EventRecorder
+from jobmuster.placement.placer import Placer
+from jobmuster.runtime.gangs import Gangs
 from jobmuster.runtime.memory import Memory
+from jobmuster.runtime.references import NotReady, References
 from jobmuster.runtime.registry import Registry
 from jobmuster.runtime.snapshot import Snapshot
 from jobmuster.runtime.watches import Watches
@@ -31,6 +37,8 @@ class Services:
     writer: Writer
     recorder: EventRecorder
     metrics: Metrics
+    references: References
+    placer: Placer
 
 
 class Pass:
@@ -41,11 +49,12 @@ class Pass:
         services: Services,
         kind: Kind,
         watches: Watches,
+        gangs: Gangs,
         cached: Json,
         wake_in: Callable[[float], None],
     ) -> None:
         self._services, self._kind, self._watches = services, kind, watches
-        self._wake_in = wake_in
+        self._gangs, self._wake_in = gangs, wake_in
         self._memory: Memory = watches.memory(cached)
         self._obj = self._memory.writes.newest(cached)
         self._control = ChildControl(
@@ -54,13 +63,16 @@ class Pass:
 
     async def run(self) -> bool:
         """Returns False if the pass should be retried with backoff."""
-        if is_terminating(self._obj):
+        finalizers = self._obj["metadata"].get("finalizers") or ()
+        if is_terminating(self._obj) and self._kind.finalizer not in finalizers:
             return True
         if wait := self._memory.expectations.wait():
             self._wake_in(wait)
             return True
         try:
             await self._reconcile()
+        except NotReady:
+            pass
         finally:
             self.record(self._control.events())
         return not self._control.needs_retry
@@ -82,6 +94,8 @@ class Pass:
             if not await control.release_if_present(*memory.vanished[0]):
                 memory.departed.append(memory.vanished[0])
             del memory.vanished[0]
+        if self._watches.has_lost(self._obj):
+            return
         is_paused = bool(memory.pause())
         children, unsettled = self._watches.claims(self._obj)
         if unsettled and not is_paused:
@@ -89,7 +103,11 @@ class Pass:
             if not control.refusals:
                 return
             children, _ = self._watches.claims(self._obj)
-        plan = await self._plan_and_store(children)
+        placement = self._gangs.placement(self._obj, children)
+        plan = self._gangs.gate(
+            await self._plan_and_store(children, placement), self._obj, children
+        )
+        await self._gangs.evict(self._obj, placement)
         if plan.wake_at:
             self._wake_in((plan.wake_at - datetime.now(UTC)).total_seconds())
         if is_paused:
@@ -97,6 +115,8 @@ class Pass:
         else:
             # With a claim open, an orphan may be filling a place that the plan takes for empty.
             await self._write_children(plan, may_create=not unsettled)
+        if plan.finalizer is False and not (control.refusals or is_paused):
+            await self._patch(own_patch(self._obj, None, None, {self._kind.finalizer: False}))
 
     async def _remove_while_paused(self, plan: Plan) -> None:
         """A refused create must not keep an object from giving up the children that it has."""
@@ -108,8 +128,12 @@ class Pass:
 
     async def _write_children(self, plan: Plan, *, may_create: bool) -> None:
         memory, control = self._memory, self._control
-        if await control.remove(plan.remove) and may_create:
-            await control.ensure(plan.children)
+        is_clear = await control.remove(plan.remove)
+        await control.remove(plan.force_remove, force=True)
+        if not is_terminating(self._obj):
+            await control.co_own(plan.co_own)
+            if is_clear and may_create:
+                await control.ensure(plan.children)
         if plan.delete:
             await self._delete()
         if control.refusals or memory.refusals:
@@ -117,15 +141,31 @@ class Pass:
             # The next plan is the first to know, and can say so in the status.
             self._wake_in(0)
 
-    async def _plan_and_store(self, children: dict[Resource, list[Json]]) -> Plan:
+    async def _plan_and_store(
+        self, children: dict[Resource, list[Json]], placement: Placement | None
+    ) -> Plan:
         memory, registry = self._memory, self._services.registry
-        seen, memory.departed = memory.departed, []
         departed: dict[Resource, list[Json]] = {}
-        for resource, child in seen:
+        for resource, child in memory.departed:
             departed.setdefault(resource, []).append(child)
-        now = datetime.now(UTC)
-        view = Snapshot(registry, self._obj, now, children, departed, memory.refusals)
+        metadata = self._obj["metadata"]
+        reading = self._services.references.reading(
+            metadata["uid"], metadata["namespace"], partial(self._wake_in, 0)
+        )
+        view = Snapshot(
+            registry=registry,
+            obj=self._obj,
+            surroundings=reading,
+            now=datetime.now(UTC),
+            children=children,
+            departed=departed,
+            labelled=partial(self._watches.labelled, self._obj),
+            refusals=memory.refusals,
+            placement=placement,
+        )
         plan = registry.plan(self._obj, view)
+        reading.finish()
+        seen, memory.departed = memory.departed, []
         try:
             await self._store(plan)
         except ApiError as error:
@@ -137,14 +177,18 @@ class Pass:
     async def _store(self, plan: Plan) -> None:
         writes, writer, resource = self._memory.writes, self._services.writer, self._kind.resource
         before = self._obj
-        if plan.state is not None:
-            self._obj = await writes.store_state(writer, resource, self._obj, plan.state)
+        finalizers = {self._kind.finalizer: plan.finalizer or None}
+        await self._patch(own_patch(self._obj, plan.state, plan.spec, finalizers))
         if plan.status is not None:
             self._obj = await writes.store_status(writer, resource, self._obj, plan.status)
         if self._obj is not before:
             self.record(plan.events)
             for counter in plan.counts:
                 self._services.metrics.count(counter, before["metadata"]["namespace"])
+
+    async def _patch(self, patch: Json) -> None:
+        writer, resource = self._services.writer, self._kind.resource
+        self._obj = await self._memory.writes.store(writer, resource, self._obj, patch)
 
     async def _delete(self) -> None:
         name = self._obj["metadata"]["name"]

@@ -7,18 +7,26 @@ from typing import Self
 
 from attrs import evolve
 
-from jobmuster.api.fields import InvalidSpec
+from jobmuster.api.fields import Field, InvalidSpec
 from jobmuster.api.health import Health
 from jobmuster.api.kinds import Kind, Option
 from jobmuster.api.plan import Child, Plan
 from jobmuster.api.podsets import PodSet, RankOrdering
-from jobmuster.api.resources import Json
+from jobmuster.api.resources import Json, Resource
+from jobmuster.api.tasks import Task
+from jobmuster.api.topology import TopologyRequest
 from jobmuster.api.view import View
+from jobmuster.placement.annotations import read_request
+from jobmuster.runtime import builtin
 from jobmuster.runtime.plugins import Broken, Plugin, PluginError, load_plugins
 
 
 class Registry:
-    """A plugin that cannot declare itself is left out whole, and listed in `broken`."""
+    """A plugin that cannot declare itself is left out whole, and listed in `broken`.
+
+    A kind is described by the plugin that reconciles it; failing that, by the first in order of
+    name that declares it as a bare Resource; failing that, by the core, if it is Kubernetes' own.
+    """
 
     def __init__(
         self, plugins: Iterable[Plugin | Broken], values: Mapping[str, str] | None = None
@@ -28,17 +36,15 @@ class Registry:
         self.declared_options: dict[str, Option] = {}
         self.options: dict[str, str] = {}
         self._kinds: dict[tuple[str, str], tuple[Plugin, Kind]] = {}
-        for plugin in plugins:
-            if isinstance(plugin, Broken):
-                self.broken.append(plugin)
-                continue
-            try:
-                self._add(plugin, values or {})
-            except PluginError as error:
-                self.broken.append(Broken(plugin.name, plugin.version, str(error)))
-            except InvalidSpec as error:
-                problem = f"plugin {plugin.name}: {error}"
-                self.broken.append(Broken(plugin.name, plugin.version, problem))
+        self._fallbacks: dict[tuple[str, str], Plugin] = {}
+        self._values = values or {}
+        plugins = list(plugins)
+        # What a plugin declares may depend on the others' job kinds, which one round reveals.
+        self._declare_all(plugins, ())
+        self._declare_all(plugins, [kind.resource for kind in self.kinds() if kind.is_job])
+        core = Plugin("kubernetes", builtin)
+        for resource in builtin.jobmuster_kinds():
+            self._fallbacks.setdefault((resource.group, resource.kind), core)
 
     @classmethod
     def load(
@@ -54,27 +60,38 @@ class Registry:
         return [kind for owner, kind in self._kinds.values() if plugin in (None, owner)]
 
     def kind_of(self, obj: Json) -> Kind | None:
-        found = self._find(obj)
-        return found[1] if found else None
+        found = self._kinds.get(_group_kind(obj))
+        return found[1] if found and found[1].resource.api_version == obj["apiVersion"] else None
+
+    def tasks(self, plugin: Plugin) -> Sequence[Task]:
+        return plugin.many("jobmuster_tasks", Task, options=self.options)
+
+    def knows(self, obj: Json) -> bool:
+        return self._describer(obj) is not None
 
     def podsets(self, obj: Json) -> Sequence[PodSet]:
-        found = self._find(obj)
-        return found[0].many("jobmuster_podsets", PodSet, obj=obj) if found else ()
+        plugin = self._describer(obj)
+        return plugin.many("jobmuster_podsets", PodSet, obj=obj, view=self) if plugin else ()
 
     def rank_ordering(self, obj: Json) -> Sequence[RankOrdering]:
-        found = self._find(obj)
-        if found is None:
+        if (plugin := self._describer(obj)) is None:
             return ()
-        podsets = self.podsets(obj)
-        return found[0].many("jobmuster_rank_ordering", RankOrdering, obj=obj, podsets=podsets)
+        return plugin.many(
+            "jobmuster_rank_ordering", RankOrdering, obj=obj, podsets=self.podsets(obj), view=self
+        )
+
+    def topology_request(self, obj: Json, podset: PodSet) -> TopologyRequest | None:
+        plugin, hook = self._describer(obj), "jobmuster_topology_request"
+        own = plugin and plugin.one(hook, TopologyRequest, obj=obj, podset=podset, view=self)
+        return own or read_request(Field.named(podset.template, podset.path), podset.count)
 
     def health(self, obj: Json) -> Health | None:
-        found = self._find(obj)
-        return found[0].one("jobmuster_health", Health, obj=obj) if found else None
+        plugin = self._describer(obj)
+        return plugin.one("jobmuster_health", Health, obj=obj) if plugin else None
 
     def plan(self, obj: Json, view: View) -> Plan:
         hook = "jobmuster_plan"
-        plugin, kind = self._kinds[obj["apiVersion"], obj["kind"]]
+        plugin, kind = self._kinds[_group_kind(obj)]
         plan = plugin.one(hook, Plan, obj=obj, view=view) or Plan()
         owned = {owned.resource for owned in kind.owns}
         children = []
@@ -82,22 +99,38 @@ class Registry:
             if not isinstance(child, Child) or child.resource not in owned:
                 raise plugin.fault(hook, "wants a child that is no Child of a resource it owns")
             build = partial(plugin.guarded, hook, child.build)
-            children.append(Child(child.resource, child.name, build, child.on_change))
+            children.append(
+                Child(child.resource, child.name, build, child.on_change, child.podsets)
+            )
         return evolve(plan, children=children) if children else plan
 
-    def _find(self, obj: Json) -> tuple[Plugin, Kind] | None:
-        return self._kinds.get((obj.get("apiVersion", ""), obj.get("kind", "")))
+    def _describer(self, obj: Json) -> Plugin | None:
+        key = _group_kind(obj)
+        return self._kinds[key][0] if self.kind_of(obj) else self._fallbacks.get(key)
 
-    def _add(self, plugin: Plugin, values: Mapping[str, str]) -> None:
+    def _declare_all(self, plugins: Sequence[Plugin | Broken], jobs: Sequence[Resource]) -> None:
+        self.plugins, self.broken, self._kinds, self._fallbacks = [], [], {}, {}
+        self.declared_options, self.options = {}, {}
+        for plugin in plugins:
+            if isinstance(plugin, Broken):
+                self.broken.append(plugin)
+                continue
+            try:
+                self._declare(plugin, jobs)
+            except PluginError as error:
+                self.broken.append(Broken(plugin.name, plugin.version, str(error)))
+            except InvalidSpec as error:
+                problem = f"plugin {plugin.name}: {error}"
+                self.broken.append(Broken(plugin.name, plugin.version, problem))
+
+    def _declare(self, plugin: Plugin, jobs: Sequence[Resource]) -> None:
         declared = {o.name: o for o in plugin.many("jobmuster_options", Option)}
         for name, option in declared.items():
             if self.declared_options.get(name, option) != option:
                 raise plugin.fault("jobmuster_options", f"redefines another plugin's --{name}")
-        options = {name: values.get(name, _default(option)) for name, option in declared.items()}
-        kinds = {
-            (kind.resource.api_version, kind.resource.kind): kind
-            for kind in plugin.many("jobmuster_kinds", Kind, options=options)
-        }
+        options = {name: self._values.get(name, _default(o)) for name, o in declared.items()}
+        found = plugin.many("jobmuster_kinds", Kind, Resource, options=options, jobs=jobs)
+        kinds = {(k.resource.group, k.resource.kind): k for k in found if isinstance(k, Kind)}
         for kind in kinds.values():
             _check_kind(plugin, kind)
         for key in kinds.keys() & self._kinds.keys():
@@ -107,6 +140,12 @@ class Registry:
         self.declared_options |= declared
         self.options |= options
         self._kinds |= {key: (plugin, kind) for key, kind in kinds.items()}
+        described = {(r.group, r.kind): plugin for r in found if isinstance(r, Resource)}
+        self._fallbacks = described | self._fallbacks
+
+
+def _group_kind(obj: Json) -> tuple[str, str]:
+    return str(obj.get("apiVersion")).rpartition("/")[0], str(obj.get("kind"))
 
 
 def _check_kind(plugin: Plugin, kind: Kind) -> None:

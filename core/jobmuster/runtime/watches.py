@@ -26,9 +26,9 @@ class Watches:
         *,
         install_command: str,
         wake: Callable[[Key], None],
-        on_deleted: Callable[[Json], None],
+        on_change: Callable[[Json | None, Json | None], None],
     ) -> None:
-        self._kind, self._wake, self._on_deleted = kind, wake, on_deleted
+        self._kind, self._wake, self._on_change = kind, wake, on_change
         self._memories: dict[str, Memory] = {}
         self._missing: set[Resource] = set()
         self.owners = Informer(
@@ -46,9 +46,11 @@ class Watches:
                 owned.resource,
                 namespace=namespace,
                 label_selector=selector if owned.labelled else "",
-                indexes={"controller": _controller_uid, "orphan of": partial(self._suitor, owned)},
+                indexes={"controller": _controller_uid, "label": partial(self._named_owner, owned)},
                 on_change=partial(self._child_changed, owned),
-                on_served=partial(self._report, owned.resource, "None can be created until it is."),
+                on_served=None
+                if owned.optional
+                else partial(self._report, owned.resource, "None can be created until it is."),
             )
             for owned in kind.owns
         }
@@ -60,6 +62,9 @@ class Watches:
     def memory(self, owner: Json) -> Memory:
         return self._memories[owner["metadata"]["uid"]]
 
+    def has_lost(self, owner: Json) -> bool:
+        return owner["metadata"]["uid"] not in self._memories
+
     def claims(self, owner: Json) -> tuple[dict[Resource, list[Json]], list[Claimed]]:
         """The owner's children, and those that it has yet to adopt or release."""
         metadata = owner["metadata"]
@@ -69,10 +74,10 @@ class Watches:
             cache = self.children[owned.resource]
             selector = self._kind.selector(metadata["name"]) if owned.labelled else {}
             kept = children[owned.resource] = []
-            for child in (
-                *cache.by_index("controller", (metadata["namespace"], metadata["uid"])),
-                *cache.by_index("orphan of", (metadata["namespace"], metadata["name"])),
-            ):
+            found = cache.by_index("controller", (metadata["namespace"], metadata["uid"]))
+            if owned.adopt:
+                found += [c for c in self.labelled(owner, owned.resource) if not controller_of(c)]
+            for child in found:
                 action = claim(owner, selector, child)
                 if action is Claim.KEEP:
                     kept.append(child)
@@ -80,15 +85,16 @@ class Watches:
                     unsettled.append((action, owned.resource, child))
         return children, unsettled
 
+    def labelled(self, owner: Json, resource: Resource) -> list[Json]:
+        key = owner["metadata"]["namespace"], owner["metadata"]["name"]
+        return self.children[resource].by_index("label", key)
+
     def _report(self, resource: Resource, advice: str, served: bool) -> None:
         if not served:
             self._missing.add(resource)
             log.warning("the CRD %s is not installed. %s", resource, advice)
         elif resource in self._missing:
             log.info("the CRD %s has appeared", resource)
-
-    def _suitor(self, owned: Owned, child: Json) -> Key | None:
-        return None if controller_of(child) else self._named_owner(owned, child)
 
     def _named_owner(self, owned: Owned, child: Json) -> Key | None:
         name = labels_of(child).get(self._kind.name_label) if owned.labelled else None
@@ -100,9 +106,9 @@ class Watches:
             self._memories[metadata["uid"]] = Memory()
         elif new is None:
             del self._memories[metadata["uid"]]
-            self._on_deleted(old)
         elif old["metadata"].get("generation") != metadata.get("generation"):
             self.memory(new).end_pause()
+        self._on_change(old, new)
         self._wake((metadata["namespace"], metadata["name"]))
 
     def _child_changed(self, owned: Owned, old: Json | None, new: Json | None) -> None:

@@ -5,18 +5,17 @@ collection) is not imitated: test that on a real one.
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import count
-from typing import Any
 
 from jobmuster.api.health import Health
 from jobmuster.api.objects import clone, format_time, is_terminating
 from jobmuster.api.plan import Child, Event, OnChange, Plan, Refusal
 from jobmuster.api.resources import POD, Json, Resource
-from jobmuster.control.owner import STATE, format_state
+from jobmuster.api.topology import Placement
 from jobmuster.control.rendering import is_outdated, render_child, updated, without_nulls
-from jobmuster.runtime.offline import as_submitted
+from jobmuster.runtime.offline import GivenObjects, after_plan, as_submitted, merged
 from jobmuster.runtime.registry import Registry
 from jobmuster.runtime.snapshot import Snapshot
 from jobmuster.testing import pods
@@ -37,6 +36,7 @@ class Simulation:
         *,
         registry: Registry | None = None,
         options: Mapping[str, str] | None = None,
+        others: Sequence[Json] = (),
     ) -> None:
         self.registry = registry or Registry.load(values=options)
         kind = self.registry.kind_of(manifest)
@@ -52,6 +52,10 @@ class Simulation:
         self.wake_at: datetime | None = None
         self.refusals: list[Refusal] = []
         """What plans are told was refused. Nothing here refuses a write."""
+        self.others = list(others)
+        """The other objects that plans can read. Call `settle` after changing them."""
+        self.placement: Placement | None = None
+        """What plans are told of placement. Nothing here places a pod."""
         self._children: dict[Resource, dict[str, Json]] = {o.resource: {} for o in kind.owns}
         self._departed: dict[Resource, list[Json]] = {}
         self._uids = count(1)
@@ -100,7 +104,7 @@ class Simulation:
 
     def edit(self, patch: Json) -> None:
         """Applies a JSON merge patch to the object."""
-        self.obj = _merged(self.obj, patch)
+        self.obj = merged(self.obj, patch)
         self.obj["metadata"]["generation"] += "spec" in patch
         self.settle()
 
@@ -131,16 +135,29 @@ class Simulation:
     def _plan(self) -> Plan:
         children = {r: list(found.values()) for r, found in self._children.items()}
         departed, self._departed = self._departed, {}
-        view = Snapshot(self.registry, self.obj, self.now, children, departed, self.refusals)
+        view = Snapshot(
+            registry=self.registry,
+            obj=self.obj,
+            surroundings=GivenObjects(self.others, self.obj["metadata"]["namespace"]),
+            now=self.now,
+            children=children,
+            departed=departed,
+            labelled=self._labelled,
+            refusals=self.refusals,
+            placement=self.placement,
+        )
         return self.registry.plan(self.obj, view)
 
+    def _labelled(self, resource: Resource) -> list[Json]:
+        metadata = self.obj["metadata"]
+        selector = {"matchLabels": self._kind.selector(metadata["name"])}
+        others = GivenObjects(self.others, metadata["namespace"]).list(
+            resource, selector, "", False
+        )
+        return [*self._children[resource].values(), *others]
+
     def _carry_out(self, plan: Plan) -> bool:
-        before = clone(self.obj)
-        if plan.state is not None:
-            state = {STATE: format_state(self.obj, plan.state)}
-            self.obj = _merged(self.obj, {"metadata": {"annotations": state}})
-        if plan.status is not None:
-            self.obj["status"] = clone(plan.status)
+        before, self.obj = self.obj, after_plan(self.obj, plan, self._kind.finalizer)
         changes = [self.obj != before]
         if changes[0]:
             self.events += plan.events
@@ -149,8 +166,10 @@ class Simulation:
         for child in plan.remove:
             resource = resources[child["apiVersion"], child["kind"]]
             changes.append(self._delete(resource, child["metadata"]["name"]))
-        changes += [self._ensure(child) for child in plan.children]
-        self.is_deleted, self.wake_at = plan.delete, plan.wake_at
+        if not is_terminating(self.obj):
+            changes += [self._ensure(child) for child in plan.children]
+        is_let_go = is_terminating(self.obj) and not self.obj["metadata"].get("finalizers")
+        self.is_deleted, self.wake_at = plan.delete or is_let_go, plan.wake_at
         return any(changes)
 
     def _ensure(self, child: Child) -> bool:
@@ -187,11 +206,3 @@ class Simulation:
         child = self._children[resource].pop(name)
         if not self.paused:
             self._departed.setdefault(resource, []).append(child)
-
-
-def _merged(value: Any, patch: Any) -> Any:
-    if not isinstance(patch, dict):
-        return patch
-    old = value if isinstance(value, dict) else {}
-    merged = old | {key: _merged(old.get(key), part) for key, part in patch.items()}
-    return {key: part for key, part in merged.items() if part is not None}

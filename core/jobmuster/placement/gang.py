@@ -1,0 +1,56 @@
+"""What the describing hooks say about an object, gathered for placement."""
+
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from jobmuster.api.fields import InvalidSpec
+from jobmuster.api.objects import dig
+from jobmuster.api.podsets import PodSet, RankOrdering
+from jobmuster.api.resources import Json
+from jobmuster.api.topology import TopologyRequest
+from jobmuster.api.view import Describer
+from jobmuster.placement.annotations import is_kueues
+from jobmuster.placement.gates import is_gated
+
+
+@frozen
+class Member:
+    podset: PodSet
+    request: TopologyRequest
+    ordering: RankOrdering | None
+
+
+@frozen
+class Gang:
+    members: Sequence[Member]
+    """In the order of the whole job's ranks."""
+    problem: InvalidSpec | None = None
+    """A malformed request. The pods are held back all the same, until an edit mends it."""
+
+
+def describe_gang(describer: Describer, obj: Json) -> Gang | None:
+    """None for an object that is not ours to place. Raises InvalidSpec if it has no valid podsets.
+
+    One request makes all podsets members, except those that bypass the scheduler by `nodeName`.
+    """
+    podsets = describer.podsets(obj)
+    # Our own gate means that an object which wraps this one is the gang.
+    if any(is_kueues(p.template) or is_gated(p.template) for p in podsets):
+        return None
+    podsets = [p for p in podsets if not dig(p.template, "spec", "nodeName")]
+    requests, problem = {}, None
+    for podset in podsets:
+        try:
+            requests[podset.name] = describer.topology_request(obj, podset)
+        except InvalidSpec as error:
+            problem = problem or error
+    if problem is None and not any(requests.values()):
+        return None
+    orderings = {ordering.podset: ordering for ordering in describer.rank_ordering(obj)}
+    position = {name: place for place, name in enumerate(orderings)}
+    members = [
+        Member(podset, requests.get(podset.name) or TopologyRequest(), orderings.get(podset.name))
+        for podset in sorted(podsets, key=lambda p: position.get(p.name, len(position)))
+    ]
+    return Gang(members, problem)

@@ -1,0 +1,111 @@
+"""Telling the placer about one kind's objects, and gating the pods that it is to place."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from attrs import evolve
+
+from jobmuster.api.fields import InvalidSpec
+from jobmuster.api.health import HealthState
+from jobmuster.api.objects import is_terminating, labels_of
+from jobmuster.api.plan import Plan
+from jobmuster.api.resources import POD, Json, Resource
+from jobmuster.api.topology import Placement
+from jobmuster.placement.gang import Gang, describe_gang
+from jobmuster.placement.gates import GANG, gated, is_gated
+from jobmuster.placement.placer import Placer, Source
+from jobmuster.placement.tenant import Stage
+from jobmuster.runtime.plugins import PluginError
+from jobmuster.runtime.registry import Registry
+
+log = logging.getLogger(__name__)
+
+_STAGES = {
+    HealthState.SUSPENDED: Stage.SUSPENDED,
+    HealthState.SUCCEEDED: Stage.FINISHED,
+    HealthState.FAILED: Stage.FINISHED,
+}
+
+
+def with_gates(plan: Plan, obj: Json, gang: Gang | None, pods: Sequence[Json]) -> Plan:
+    """A job whose pods started without placement goes on without it."""
+    if gang is None or not plan.children:
+        return plan
+    if any(GANG not in labels_of(pod) and not is_terminating(pod) for pod in pods):
+        return plan
+    members = {member.podset.name for member in gang.members}
+    uid = obj["metadata"]["uid"]
+    return evolve(plan, children=[gated(child, uid, members) for child in plan.children])
+
+
+class Gangs:
+    """Fed by the watch and not by passes, so that the placer knows all room held from the start."""
+
+    def __init__(self, registry: Registry, placer: Placer, source: Source) -> None:
+        self._registry, self._placer, self._source = registry, placer, source
+        self._gangs: dict[str, Gang] = {}
+        self._faults: dict[str, PluginError] = {}
+
+    def object_changed(self, old: Json | None, new: Json | None) -> None:
+        uid = (new or old or {})["metadata"]["uid"]
+        if new is None:
+            self._gangs.pop(uid, None)
+            self._faults.pop(uid, None)
+            self._placer.forget(uid)
+            return
+        try:
+            if old is None or old["metadata"].get("generation") != new["metadata"].get(
+                "generation"
+            ):
+                self._describe(new)
+            if uid in self._gangs or self._placer.placement(uid):
+                self._placer.observe(self._source, new, self._gangs.get(uid), self._stage(new))
+        except PluginError as error:
+            self._faults[uid] = error
+
+    def placement(self, obj: Json, children: Mapping[Resource, Sequence[Json]]) -> Placement | None:
+        """Raises PluginError if it is not known whether the object's pods need gates."""
+        uid = obj["metadata"]["uid"]
+        if uid in self._faults:
+            raise self._faults[uid].with_traceback(None)
+        if self._placer.placement(uid) is None and any(
+            is_gated(pod) and labels_of(pod).get(GANG) == uid for pod in children.get(POD, ())
+        ):
+            # The request was withdrawn while no controller ran.
+            with suppress(InvalidSpec):
+                self._placer.observe(
+                    self._source, obj, self._describe(obj, strict=True), Stage.ACTIVE
+                )
+        return self._placer.placement(uid)
+
+    def gate(self, plan: Plan, obj: Json, children: Mapping[Resource, Sequence[Json]]) -> Plan:
+        return with_gates(plan, obj, self._gangs.get(obj["metadata"]["uid"]), children.get(POD, ()))
+
+    async def evict(self, obj: Json, placement: Placement | None) -> None:
+        if placement and placement.evicted:
+            await self._placer.evict(obj["metadata"]["uid"], placement.evicted)
+
+    def _describe(self, obj: Json, *, strict: bool = False) -> Gang | None:
+        uid = obj["metadata"]["uid"]
+        self._faults.pop(uid, None)
+        try:
+            gang = describe_gang(self._registry, obj)
+        except InvalidSpec:
+            if strict:
+                raise
+            # The plan reports it. A bad edit must not cost the gang its room.
+            return self._gangs.get(uid)
+        if gang:
+            self._gangs[uid] = gang
+        else:
+            self._gangs.pop(uid, None)
+        return gang
+
+    def _stage(self, obj: Json) -> Stage:
+        if is_terminating(obj):
+            return Stage.FINISHED
+        with suppress(InvalidSpec):
+            if health := self._registry.health(obj):
+                return _STAGES.get(health.state, Stage.ACTIVE)
+        return Stage.ACTIVE

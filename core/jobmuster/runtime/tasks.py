@@ -1,0 +1,90 @@
+"""Running a plugin's background tasks, so that one that fails harms nothing else."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Mapping
+
+from jobmuster.api.resources import Json, Resource
+from jobmuster.api.tasks import Task, TaskError
+from jobmuster.control.owner import OwnerWrites
+from jobmuster.control.writer import Writer
+from jobmuster.kube.errors import ApiError, Conflict, NotFound
+from jobmuster.kube.informer import Informer
+from jobmuster.runtime.queue import backoff
+
+_ATTEMPTS = 8
+_HEALTHY_RUN = 60.0
+
+
+async def supervise(
+    plugin: str, task: Task, options: Mapping[str, str], writer: Writer, namespace: str | None
+) -> None:
+    log = logging.getLogger(f"jobmuster.plugin.{plugin}")
+    failures = 0
+    while True:
+        started = time.monotonic()
+        try:
+            async with asyncio.TaskGroup() as group:
+                context = _Context(options, log, writer, namespace, group)
+                await task.run(context)
+                context.close()
+        except Exception:
+            log.exception("plugin %s: task %s failed, and will be started again", plugin, task.name)
+        else:
+            return
+        failures = 1 if time.monotonic() - started > _HEALTHY_RUN else failures + 1
+        await asyncio.sleep(backoff(failures, 1.0, 60.0))
+
+
+class _Context:
+    def __init__(
+        self,
+        options: Mapping[str, str],
+        log: logging.Logger,
+        writer: Writer,
+        namespace: str | None,
+        group: asyncio.TaskGroup,
+    ) -> None:
+        self.options, self.log = options, log
+        self._writer, self._namespace, self._group = writer, namespace, group
+        self._watches: list[asyncio.Task[None]] = []
+
+    def close(self) -> None:
+        for watch in self._watches:
+            watch.cancel()
+
+    async def watch(
+        self, resource: Resource, on_change: Callable[[Json | None, Json | None], None]
+    ) -> None:
+        client = self._writer.client
+        informer = Informer(client, resource, namespace=self._namespace, on_change=on_change)
+        self._watches.append(self._group.create_task(informer.run()))
+        await informer.synced.wait()
+
+    async def get(self, resource: Resource, namespace: str, name: str) -> Json | None:
+        if resource.namespaced and (not namespace or self._namespace not in (None, namespace)):
+            return None
+        try:
+            return await self._writer.client.get(resource, namespace, name)
+        except ApiError as error:
+            raise TaskError(f"cannot read {resource.kind} {name}: {error}") from None
+
+    async def update_status(
+        self, resource: Resource, namespace: str, name: str, change: Callable[[Json], Json | None]
+    ) -> None:
+        for attempt in range(1, _ATTEMPTS + 1):
+            obj = await self.get(resource, namespace, name)
+            status = change(obj) if obj else None
+            if obj is None or status is None:
+                return
+            try:
+                await OwnerWrites().store_status(self._writer, resource, obj, status)
+            except NotFound:
+                return
+            except ApiError as error:
+                if not isinstance(error, Conflict) or attempt == _ATTEMPTS:
+                    raise TaskError(f"cannot update {resource.kind} {name}: {error}") from None
+                await asyncio.sleep(backoff(attempt, 0.005, 0.5))
+            else:
+                return
