@@ -1,0 +1,23 @@
+import pytest
+
+from jobmuster.cli.go_flags import translate
+
+
+@pytest.mark.parametrize(
+    ("given", "kept", "dropped"),
+    [
+        ("-leader-elect=true -namespace a", "--leader-elect=true --namespace a", ""),
+        ("-kubeconfig=f -kube-api-qps 5", "--kubeconfig=f --kube-api-qps 5", ""),
+        ("-n team-a -h", "-n team-a -h", ""),
+        ("-zap-encoder console", "--log-format=text", ""),
+        ("--zap-encoder=JSON", "--log-format=json", ""),
+        ("--zap-log-level=2 --zap-log-level panic", "--log-level=debug --log-level=error", ""),
+        ("--zap-devel --leader-elect", "--leader-elect", "--zap-devel"),
+        ("-zap-devel=false", "", "--zap-devel"),
+        ("--webhook-server-port 9443 -n a", "-n a", "--webhook-server-port"),
+        ("--webhook-server-port=9443 -n a", "-n a", "--webhook-server-port"),
+        ("--misspelt=1", "--misspelt=1", ""),
+    ],
+)
+def test_a_go_command_line_is_put_in_our_spelling(given, kept, dropped):
+    assert translate(given.split()) == (kept.split(), dropped.split())
