@@ -2,13 +2,17 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint pin
+.PHONY: demo test e2e lint pin
 
 demo: $(VENV)/installed
 	$(BIN)/jobmuster demo
 
 test: $(VENV)/installed
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 2 --dist loadfile -m 'not e2e'
+
+# Real frameworks, SDKs, installers and builds.
+e2e: $(VENV)/installed
+	$(BIN)/pytest -q -m e2e
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

@@ -1,6 +1,6 @@
 """What a plugin declares up front: its kinds, options and counters."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from attrs import field, frozen
 
@@ -74,6 +74,8 @@ class Kind:
     """Admission policies and their bindings, which are installed along with the CRD."""
     is_job: bool = False
     """Whether it runs pods to completion. Other plugins are told of such kinds."""
+    is_managed: Callable[[Json], bool] = lambda obj: True
+    """False for another controller's object, for which nothing is adopted or released."""
     finalizer: str = ""
     """See `Plan.finalizer`. An object that carries it is still planned while being deleted."""
     owns: Sequence[Owned] = ()

@@ -46,6 +46,7 @@ def job_kind(
             Column("Age", ".metadata.creationTimestamp", "date"),
         ],
         is_job=True,
+        is_managed=framework.is_managed,
         owns=[Owned(POD), Owned(SERVICE), *groups],
         name_label=framework.label("job-name"),
         labels={framework.label("operator-name"): framework.operator_name},

@@ -6,6 +6,7 @@ from functools import cached_property
 from attrs import field, frozen
 
 from jobmuster.api.kinds import Counter
+from jobmuster.api.objects import dig
 from jobmuster.api.podsets import PodSet
 from jobmuster.api.resources import Json, Resource
 
@@ -107,6 +108,9 @@ class Framework:
     """Raises InvalidSpec for whatever the shared checks do not cover."""
     configure: Callable[[Job, str, int, Json], None] = lambda job, podset, index, pod: None
     """Edits a replica's new pod in place, typically to tell it about its peers."""
+
+    def is_managed(self, obj: Json) -> bool:
+        return dig(obj, "spec", "runPolicy", "managedBy") in (None, *self.managed_by[:1])
 
     def label(self, name: str) -> str:
         return f"{self.label_prefix}/{name}"

@@ -35,7 +35,7 @@ def plan_job(framework: Framework, obj: Json, view: View) -> Plan:
 def _is_ours(framework: Framework, obj: Json, view: View) -> bool:
     """Another manager's job gets no status from us, so its faults are raised, for an event."""
     field = Field(obj)["spec"]["runPolicy"]["managedBy"]
-    if field.value is None or field.string() in framework.managed_by[:1]:
+    if framework.is_managed(obj):
         return True
     if framework.managed_by:
         field.required().choice(framework.managed_by, "")

@@ -90,6 +90,9 @@ class Pass:
 
     async def _reconcile(self) -> None:
         memory, control = self._memory, self._control
+        is_managed = self._kind.is_managed(self._obj)
+        if not is_managed:
+            memory.vanished.clear()
         while memory.vanished:
             if not await control.release_if_present(*memory.vanished[0]):
                 memory.departed.append(memory.vanished[0])
@@ -98,7 +101,7 @@ class Pass:
             return
         is_paused = bool(memory.pause())
         children, unsettled = self._watches.claims(self._obj)
-        if unsettled and not is_paused:
+        if unsettled and is_managed and not is_paused:
             await control.settle_claims(unsettled)
             if not control.refusals:
                 return
