@@ -31,8 +31,8 @@ class _Gauge:
         self._sums = sums = [0] * len(tree.domains)
         self.slots = slots = [0] * len(tree.domains)
         self.seen = 0
-        for name in self._admitting:
-            sums[tree.hosts[name].index] = draft.rooms[name].slots(demand)
+        for name, host in self._admitting.items():
+            sums[host.index] = draft.rooms[name].slots(demand)
         for domain in reversed(tree.domains):
             if total := sums[domain.index]:
                 slots[domain.index] = total = total - total % self._units[domain.depth]
@@ -65,19 +65,22 @@ class Draft:
         """Work done so far, counted in hosts. Limits use it, not a clock, to stay repeatable."""
         self._replaced: list[Room] = []
         self._touched: list[Domain] = []
-        self._admitting: dict[tuple[object, ...], set[str]] = {}
+        self._admitting: dict[tuple[object, ...], dict[str, Domain]] = {}
         self._gauges: dict[tuple[Demand, frozenset[str], Layers], _Gauge] = {}
         for name in fixed_nodes:
             if name in self.tree.hosts:
                 self._count(self.tree.hosts[name], 1)
 
-    def admitting(self, piece: Piece) -> set[str]:
-        """The nodes that such a pod may use if they have room."""
+    def admitting(self, piece: Piece) -> dict[str, Domain]:
+        """The hosts, by node name, that such a pod may use if they have room."""
         demand, avoid = piece.part.demand, piece.part.avoid
         key = (demand.node_selector, demand.node_terms, demand.tolerations, avoid)
         if key not in self._admitting:
-            names = {name for name in self.tree.hosts if not self.nodes[name].objection(demand)}
-            self._admitting[key] = names - avoid
+            self._admitting[key] = {
+                name: host
+                for name, host in self.tree.hosts.items()
+                if name not in avoid and not self.nodes[name].objection(demand)
+            }
         return self._admitting[key]
 
     def slots(self, piece: Piece) -> list[int]:

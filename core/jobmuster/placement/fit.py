@@ -1,14 +1,16 @@
 """Whether a job fits, and where each of its ranks goes."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from jobmuster.placement.bundles import bundle_job
 from jobmuster.placement.capacity import Capacity
 from jobmuster.placement.draft import Draft
-from jobmuster.placement.ordering import assign_ranks
+from jobmuster.placement.ordering import assign_ranks, crossings
 from jobmuster.placement.parts import INVALID_TOPOLOGY, NO_ROOM, Part, Shortfall, find_invalid
 from jobmuster.placement.refusal import explain
 from jobmuster.placement.search import search
+from jobmuster.placement.trading import trade
 
 __all__ = ["INVALID_TOPOLOGY", "NO_ROOM", "Part", "Shortfall", "fit"]
 
@@ -29,4 +31,7 @@ def fit(capacity: Capacity, parts: Sequence[Part]) -> dict[str, list[str]] | Sho
     shares = search(draft, job)
     if shares is None:
         return Shortfall(NO_ROOM, explain(draft, job))
-    return assign_ranks(tree, parts, shares)
+    ranked = assign_ranks(tree, parts, shares)
+    if traded := trade(job, parts, shares):
+        return min(ranked, assign_ranks(tree, parts, traded), key=partial(crossings, tree))
+    return ranked

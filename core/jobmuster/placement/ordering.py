@@ -1,6 +1,7 @@
 """Giving ranks to placed pods, so that consecutive ranks of the whole job are close."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from jobmuster.placement.bundles import Piece
 from jobmuster.placement.domains import Domain, Tree
@@ -38,6 +39,16 @@ def assign_ranks(tree: Tree, parts: Sequence[Part], shares: list[Share]) -> dict
             nodes += [host.name] * placed[run][host]
     remaining = iter(nodes)
     return {part.name: [next(remaining) for _ in range(part.count)] for part in parts}
+
+
+def crossings(tree: Tree, ranked: dict[str, list[str]]) -> list[int]:
+    """For each level, widest first, how often the next rank is in another domain."""
+    hosts = [tree.hosts[node] for nodes in ranked.values() for node in nodes]
+    moves = [(one, other) for one, other in pairwise(hosts) if one is not other]
+    return [
+        sum(one.at(depth) is not other.at(depth) for one, other in moves)
+        for depth in range(1, tree.host_depth + 1)
+    ]
 
 
 def _tour(

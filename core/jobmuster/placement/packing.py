@@ -8,6 +8,7 @@ from jobmuster.placement.bundles import Bundle, Member, Piece
 from jobmuster.placement.domains import Domain
 from jobmuster.placement.draft import Draft
 from jobmuster.placement.filling import fill, spread
+from jobmuster.placement.mixing import mix
 
 _MOST_ORDERS = 6
 
@@ -36,7 +37,10 @@ class Packer:
         return False
 
     def pack(self, bundle: Bundle, domain: Domain, members: Sequence[Member]) -> bool:
-        """Places the members in turn. One that finds no room goes first in the next attempt."""
+        """Places the members in turn, and mixed if that fails.
+
+        One that finds no room goes first in the next attempt.
+        """
         mark = len(self.draft.shares)
         order, tried = tuple(members), set[tuple[Member, ...]]()
         while order not in tried and len(tried) < _MOST_ORDERS:
@@ -48,7 +52,7 @@ class Packer:
                 break
             tried.add(order)
             order = (stuck, *(member for member in order if member is not stuck))
-        return False
+        return self.draft.effort <= self.effort_limit and mix(self.draft, bundle, domain)
 
     def candidates(
         self, bundle: Bundle, domains: list[Domain], *, counts_hosts: bool = True

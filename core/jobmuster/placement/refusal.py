@@ -50,7 +50,7 @@ def _most_promising(draft: Draft, bundle: Bundle, within: Domain) -> Domain:
     gauges = [(draft.slots(piece), piece.count) for piece in bundle.pieces]
     lead = max(bundle.pieces, key=lambda piece: piece.count)
     loose = draft.slots(evolve(lead, layers=()))
-    usable = {draft.tree.hosts[name].at(bundle.required) for name in draft.admitting(lead)}
+    usable = {host.at(bundle.required) for host in draft.admitting(lead).values()}
     return max(
         domains,
         key=lambda domain: (
