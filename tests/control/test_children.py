@@ -209,10 +209,10 @@ def test_every_write_has_a_span(harness):
     assert len(for_events) >= len(harness.proxy.requests(WRITES, "/events"))
     assert {span.name for span in spans} >= {
         "adopt Pod",
-        "annotate Bundle",
         "create Event",
         "create Part",
         "delete Pod",
+        "update Bundle",
         "update Part",
         "update status of Bundle",
     }
