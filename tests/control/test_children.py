@@ -4,7 +4,6 @@ import json
 from collections import Counter
 
 import pytest
-from opentelemetry.trace import StatusCode
 
 from jobmuster import POD, SERVICE, Resource
 from jobmuster.api.objects import dig
@@ -202,7 +201,7 @@ def test_every_write_has_a_span(harness):
     harness.edit(part={"size": 2}, services=0, pods=0, note="edited")
     harness.wait(services=0, pods=0, note="edited")
     running.stop()
-    spans = running.spans.get_finished_spans()
+    spans = [span for span in running.spans if span.attributes["jobmuster.phase"] == "write"]
     for_events = [span for span in spans if span.name.endswith(" Event")]
     assert len(spans) - len(for_events) == len(harness.writes())
     # Stopping can cut an event off before it has left.
@@ -217,9 +216,7 @@ def test_every_write_has_a_span(harness):
         "update status of Bundle",
     }
     refused = next(span for span in spans if span.name == "create Service")
-    assert refused.status.status_code is StatusCode.ERROR
-    assert refused.attributes["error.type"] == "Forbidden"
-    assert refused.attributes["k8s.namespace.name"] == harness.cluster.namespace
+    assert refused.error == refused.attributes["error.type"] == "Forbidden"
 
 
 def test_many_children_make_one_event_for_each_kind(harness):

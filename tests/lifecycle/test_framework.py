@@ -25,7 +25,7 @@ class Ring:
 
     @hookimpl
     def jobmuster_podsets(self, obj):
-        return jobmuster.replica_podsets(obj, "roles", ["Node"])
+        return jobmuster.replica_podsets(FRAMEWORK, obj, "roles", ["Node"])
 
     @hookimpl
     def jobmuster_plan(self, obj, view):

@@ -7,9 +7,6 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from opentelemetry.sdk.trace import TracerProvider
-from opentelemetry.sdk.trace.export import SimpleSpanProcessor
-from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from jobmuster import Json, Resource
 from jobmuster.api.objects import controller_of, dig
@@ -18,11 +15,20 @@ from jobmuster.runtime.crds import definition
 from jobmuster.runtime.manager import Manager, Settings
 from jobmuster.runtime.plugins import Plugin
 from jobmuster.runtime.registry import Registry
+from jobmuster.telemetry.tracing import Tracing
 from jobmuster.testing import Cluster, FaultProxy, wait_for
 from jobmuster.testing.proxy import Request
 from tests.runtime.bundles import BUNDLE, BUNDLE_KIND, PART, bare_kind, bundle, plugin
 
 WRITES = "POST|PUT|PATCH|DELETE"
+
+
+class SpanList(list):
+    def send(self, spans, *, is_detail):
+        self.extend(spans)
+
+    def close(self):
+        pass
 
 
 class Running:
@@ -31,15 +37,13 @@ class Running:
     def __init__(
         self, kubeconfig: Path, registry: Registry, settings: Settings, max_requests: int
     ) -> None:
-        self.spans = InMemorySpanExporter()
-        provider = TracerProvider(shutdown_on_exit=False)
-        provider.add_span_processor(SimpleSpanProcessor(self.spans))
+        self.spans = SpanList()
         started: Future = Future()
 
         async def run() -> None:
             stop, loop = asyncio.Event(), asyncio.get_running_loop()
             async with await Client.connect(str(kubeconfig), max_requests=max_requests) as client:
-                self.manager = Manager(client, registry, settings, provider.get_tracer("test"))
+                self.manager = Manager(client, registry, settings, Tracing([self.spans]))
                 started.set_result(lambda: loop.call_soon_threadsafe(stop.set))
                 await self.manager.run(stop)
             assert asyncio.all_tasks() == {asyncio.current_task()}

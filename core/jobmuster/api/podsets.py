@@ -1,5 +1,7 @@
 """How an object's pods are grouped and ranked."""
 
+from collections.abc import Mapping
+
 from attrs import Factory, field, frozen
 
 from jobmuster.api.resources import Json
@@ -19,6 +21,8 @@ class PodSet:
     """The name as the kind's status spells it."""
     restart_policy: str = "Never"
     """For the shared job life cycle: Never, OnFailure, Always or ExitCode."""
+    labels: Mapping[str, str] = field(factory=dict)
+    """Labels beyond the template's that tell its pods from those of the other podsets."""
     priority_class: str = ""
     """The PriorityClass that orders the job among waiting gangs, if not that of its pods."""
     is_staged: bool = False

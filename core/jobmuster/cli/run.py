@@ -5,11 +5,12 @@ import logging
 import re
 import signal
 from collections.abc import Sequence
+from contextlib import closing
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 import click
-from opentelemetry.trace import NoOpTracer, Tracer
 
 from jobmuster.cli.go_flags import translate
 from jobmuster.cli.options import (
@@ -26,8 +27,10 @@ from jobmuster.placement.placer import PlacementSettings
 from jobmuster.runtime.endpoints import Address, BindError
 from jobmuster.runtime.manager import Election, Manager, Settings
 from jobmuster.runtime.registry import Registry
+from jobmuster.telemetry.errors import TracingError
 from jobmuster.telemetry.logs import configure_logging
-from jobmuster.telemetry.tracing import TracingError, tracer_provider
+from jobmuster.telemetry.trace_file import DEFAULT_MAX_BYTES
+from jobmuster.telemetry.tracing import Tracing
 
 log = logging.getLogger(__name__)
 
@@ -114,6 +117,17 @@ def _lease_prefix(ctx: click.Context, param: click.Parameter, value: str) -> str
 )
 @click.option("--kube-api-qps", type=float, help="Limit API requests a second. [default: no limit]")
 @click.option("--kube-api-burst", type=click.IntRange(min=0), help="The burst above that limit.")
+@click.option(
+    "--trace-file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Append spans to this file as OTLP-JSON lines. OTEL_* variables set up a collector.",
+)
+@click.option(
+    "--trace-file-max-mib",
+    type=click.IntRange(min=1),
+    default=DEFAULT_MAX_BYTES // 2**20,
+    help="The size of the trace file and its older part, FILE.1, together.",
+)
 @click.option("--log-format", type=click.Choice(["text", "json"]), default="text")
 @click.option(
     "--log-level", type=click.Choice(["debug", "info", "warning", "error"]), default="info"
@@ -145,9 +159,9 @@ def run(ctx: click.Context, /, registry: Registry, **flags: Any) -> None:
     )
     failure = None
     try:
-        provider = tracer_provider()
-        tracer = provider.get_tracer("jobmuster") if provider else NoOpTracer()
-        asyncio.run(_serve(registry, settings, tracer, flags))
+        limit = flags["trace_file_max_mib"] * 2**20
+        with closing(Tracing.from_environment(flags["trace_file"], limit)) as tracing:
+            asyncio.run(_serve(registry, settings, tracing, flags))
     except* (ConfigError, BindError, TracingError, LeadershipLost) as errors:
         failure = _first(errors)
     # Not in the handler, where Python before 3.11.4 would wrap it in a group.
@@ -156,7 +170,7 @@ def run(ctx: click.Context, /, registry: Registry, **flags: Any) -> None:
 
 
 async def _serve(
-    registry: Registry, settings: Settings, tracer: Tracer, flags: dict[str, Any]
+    registry: Registry, settings: Settings, tracing: Tracing, flags: dict[str, Any]
 ) -> None:
     stop = asyncio.Event()
     for signum in (signal.SIGINT, signal.SIGTERM):
@@ -168,7 +182,7 @@ async def _serve(
         qps=flags["kube_api_qps"],
         burst=flags["kube_api_burst"],
     ) as client:
-        await Manager(client, registry, settings, tracer).run(stop)
+        await Manager(client, registry, settings, tracing).run(stop)
     log.info("stopped")
 
 

@@ -47,7 +47,10 @@ class ChildControl:
         caches: Mapping[Resource, Informer],
         expectations: Expectations,
         writer: Writer,
+        decorate: Callable[[Json], None],
     ) -> None:
+        """`decorate` adds to a child what must not count as part of its description."""
+        self._decorate = decorate
         self._kind, self._owner, self._caches = kind, owner, caches
         self._expectations, self._writer = expectations, writer
         self._namespace: str = owner["metadata"]["namespace"]
@@ -129,6 +132,7 @@ class ChildControl:
         if self._caches[resource].get(self._namespace, name):
             return True
         obj = without_nulls(render_child(self._kind, self._owner, child))
+        self._decorate(obj)
         self._expectations.add(Expect.CREATION, resource, name)
         expected = False
         try:
@@ -196,6 +200,7 @@ class ChildControl:
             return await self._delete(resource, live)
         if is_terminating(live) or self._current(resource, live) is not live:
             return True
+        self._decorate(wanted)
         write = partial(self._writer.replace, resource, updated(live, wanted))
         return await self._send("update", resource, live, write, Expect.CHANGE)
 

@@ -1,44 +1,24 @@
 """The one door through which a reconcile changes anything, with a span around each write."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-
-from opentelemetry.trace import SpanKind, StatusCode, Tracer
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 from jobmuster.api.resources import Json, Resource
 from jobmuster.kube.client import Client, PatchType
-from jobmuster.kube.errors import ApiError
+from jobmuster.telemetry.activity import step
 
 
-@contextmanager
-def write_span(tracer: Tracer, verb: str, kind: str, obj: Json) -> Iterator[None]:
-    """Bodies and error messages stay out of the span: either may quote a secret."""
-    metadata = obj["metadata"]
-    attributes = {
-        "jobmuster.verb": verb,
-        "jobmuster.object.kind": kind,
-        "jobmuster.object.name": metadata["name"],
-        "k8s.namespace.name": metadata.get("namespace", ""),
-    }
-    span = tracer.start_span(f"{verb} {kind}", kind=SpanKind.CLIENT, attributes=attributes)
-    try:
-        yield
-    except ApiError as error:
-        span.set_attribute("error.type", error.reason or str(error.code))
-        span.set_status(StatusCode.ERROR, f"{error.code} {error.reason}")
-        raise
-    finally:
-        span.end()
+def write_step(verb: str, kind: str, obj: Json) -> AbstractContextManager[None]:
+    """Bodies stay out of the span, since they may hold a secret."""
+    attributes = {"jobmuster.object.kind": kind, "jobmuster.object.name": obj["metadata"]["name"]}
+    return step("write", f"{verb} {kind}", attributes)
 
 
 class Writer:
     """`fence` is called before each write, and raises if this process may no longer write."""
 
-    def __init__(
-        self, client: Client, tracer: Tracer, fence: Callable[[], None] = lambda: None
-    ) -> None:
+    def __init__(self, client: Client, fence: Callable[[], None] = lambda: None) -> None:
         self.client = client
-        self._tracer = tracer
         self._fence = fence
 
     async def create(self, resource: Resource, obj: Json) -> Json:
@@ -78,8 +58,6 @@ class Writer:
                 grace_period=grace_period,
             )
 
-    @contextmanager
-    def _writing(self, verb: str, resource: Resource, obj: Json) -> Iterator[None]:
+    def _writing(self, verb: str, resource: Resource, obj: Json) -> AbstractContextManager[None]:
         self._fence()
-        with write_span(self._tracer, verb, resource.kind, obj):
-            yield
+        return write_step(verb, resource.kind, obj)

@@ -82,6 +82,10 @@ class Client:
         rate = TokenBucket(qps, burst or math.ceil(qps)) if qps and qps > 0 else None
         return cls(await Transport.open(found), found.namespace, max_requests, rate)
 
+    def count_requests(self, count: Callable[[str, int], None]) -> None:
+        """Has each request's method and status reported; the status is 0 if no answer came."""
+        self._transport.on_request = count
+
     async def close(self) -> None:
         await self._transport.close()
 

@@ -11,7 +11,7 @@ from typing import TypeAlias
 from attrs import define, field, frozen
 from cachetools import LRUCache
 
-from jobmuster.api.objects import format_time
+from jobmuster.api.objects import dig, format_time
 from jobmuster.api.resources import Json, Resource
 from jobmuster.kube.client import Client
 from jobmuster.kube.errors import AlreadyExists, ApiError, NotFound
@@ -200,6 +200,8 @@ def _identity(obj: Json) -> Json:
     """Enough of an object to refer to it, so that the tables do not keep whole objects alive."""
     fields = ("name", "namespace", "uid", "resourceVersion", "creationTimestamp")
     metadata = {key: obj["metadata"][key] for key in fields if key in obj["metadata"]}
+    if parent := dig(obj, "metadata", "annotations", "traceparent"):
+        metadata["annotations"] = {"traceparent": parent}
     return {"apiVersion": obj["apiVersion"], "kind": obj["kind"], "metadata": metadata}
 
 
@@ -207,6 +209,7 @@ def _event(series: _Series) -> Json:
     reference = {**series.involved, **series.involved["metadata"]}
     del reference["metadata"]
     reference.pop("creationTimestamp", None)
+    reference.pop("annotations", None)
     return {
         "apiVersion": "v1",
         "kind": "Event",

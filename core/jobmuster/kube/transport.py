@@ -2,7 +2,7 @@
 
 import ipaddress
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from enum import Enum, auto
 from importlib.metadata import version
@@ -47,6 +47,7 @@ class Transport:
         self._headers += _impersonation(context.user)
         self._certificate = first.certificate
         self._pools = self._build_pools(first.certificate)
+        self.on_request: Callable[[str, int], None] = lambda method, code: None
         self._retired: list[ApiClient] = []
 
     @classmethod
@@ -77,9 +78,14 @@ class Transport:
             if credential.authorization:
                 sent["Authorization"] = credential.authorization
             # Skips param_serialize, which would copy the whole body to look for model classes.
-            reply = await self._pools[pool].call_api(
-                method, self.server + target, sent, body, _request_timeout=timeout
-            )
+            try:
+                reply = await self._pools[pool].call_api(
+                    method, self.server + target, sent, body, _request_timeout=timeout
+                )
+            except NETWORK_ERRORS:
+                self.on_request(method, 0)
+                raise
+            self.on_request(method, reply.status)
             response: aiohttp.ClientResponse = reply.response
             return response
 

@@ -48,7 +48,9 @@ class RunPolicy:
         )
 
 
-def replica_podsets(obj: Json, key: str, roles: Sequence[str]) -> list[PodSet]:
+def replica_podsets(
+    framework: Framework, obj: Json, key: str, roles: Sequence[str]
+) -> list[PodSet]:
     """The podsets of `spec.<key>`, a map from role to `{replicas, restartPolicy, template}`.
 
     The known `roles` match in any letter case and come first, in the order given.
@@ -71,6 +73,7 @@ def replica_podsets(obj: Json, key: str, roles: Sequence[str]) -> list[PodSet]:
             count=spec["replicas"].integer(1, minimum=0, maximum=MAX_REPLICAS),
             restart_policy=spec["restartPolicy"].choice(RESTART_POLICIES, "Never"),
             template=spec["template"].required().mapping(),
+            labels={framework.label("replica-type"): name},
             priority_class=priority_class,
             path=("spec", key, spelling, "template"),
         )

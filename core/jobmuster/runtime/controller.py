@@ -2,12 +2,13 @@
 
 import asyncio
 import logging
+import time
 from functools import partial
 
 from jobmuster.api.fields import InvalidSpec
 from jobmuster.api.kinds import Kind
 from jobmuster.api.plan import Event
-from jobmuster.api.resources import Json
+from jobmuster.api.resources import POD, Json
 from jobmuster.api.view import Unreadable
 from jobmuster.kube.errors import ApiError, Conflict, NotFound
 from jobmuster.kube.lease import LeadershipLost
@@ -15,13 +16,17 @@ from jobmuster.kube.store import Key
 from jobmuster.placement.placer import Source
 from jobmuster.runtime.crds import install_command
 from jobmuster.runtime.gangs import Gangs
+from jobmuster.runtime.lives import Lives
 from jobmuster.runtime.plugins import PluginError
 from jobmuster.runtime.queue import WorkQueue
 from jobmuster.runtime.reconciler import Pass, Services
 from jobmuster.runtime.watches import Watches
 from jobmuster.telemetry.logs import subject
+from jobmuster.telemetry.spans import JobTrace
 
 log = logging.getLogger(__name__)
+
+_PATIENT_RETRIES = 10
 
 
 class Controller:
@@ -29,7 +34,11 @@ class Controller:
         self, services: Services, kind: Kind, plugin: str, namespace: str | None, workers: int
     ) -> None:
         self._services, self._kind, self._workers = services, kind, workers
-        self._queue: WorkQueue[Key] = WorkQueue()
+        self._plugin = plugin
+        self._metrics = services.metrics.of_kind(plugin, kind.resource.kind)
+        self._queue: WorkQueue[Key] = WorkQueue(on_wait=self._metrics.queue_wait.observe)
+        self._metrics.queue_depth.set_function(lambda: len(self._queue))
+        self._lives = Lives(services.registry, services.tracing, self._metrics)
         source = Source(kind.resource, services.writer, self._queue.add)
         self._gangs = Gangs(services.registry, services.placer, source)
         self._watches = Watches(
@@ -39,6 +48,7 @@ class Controller:
             install_command=install_command(plugin),
             wake=self._queue.add,
             on_change=self._object_changed,
+            on_pod=self._lives.pod_changed,
         )
         self._busy = 0
         self._idle = asyncio.Event()
@@ -60,6 +70,8 @@ class Controller:
                 tasks.create_task(informer.run())
             for informer in self._watches.informers:
                 await informer.synced.wait()
+            watches = self._watches
+            self._lives.start(watches.owners.objects(), lambda obj: watches.labelled(obj, POD))
             for _ in range(self._workers):
                 tasks.create_task(self._work())
 
@@ -69,13 +81,13 @@ class Controller:
         while self._busy:
             self._idle.clear()
             await self._idle.wait()
+        self._lives.close()
 
     async def _work(self) -> None:
         while True:
             key = await self._queue.get()
             if self._is_stopping:
                 return
-            subject.set({"object": f"{self._kind.resource.kind}/{key[0]}/{key[1]}"})
             self._busy += 1
             try:
                 await self._process(key)
@@ -93,25 +105,35 @@ class Controller:
         memory = self._watches.memory(cached)
         wake_in = partial(queue.add_after, key)
         attempt = Pass(self._services, self._kind, self._watches, self._gangs, cached, wake_in)
+        name = f"{self._kind.resource.kind}/{key[0]}/{key[1]}"
+        subject.set({"object": name, "trace_id": f"{JobTrace.of(cached).trace_id:032x}"})
+        started = time.monotonic()
         try:
-            is_done = await attempt.run()
+            attributes = {"jobmuster.plugin": self._plugin}
+            with self._services.tracing.activity(cached, "reconcile", attributes):
+                is_done = await attempt.run()
         except LeadershipLost:
             raise
-        except (Conflict, NotFound):
-            # The cache is behind, and its next event brings the object back.
-            queue.retry(key)
         except Exception as error:
-            if not isinstance(error, InvalidSpec):
-                queue.retry(key)
+            failures = 0 if isinstance(error, InvalidSpec) else queue.retry(key)
+            # The cache is behind, and its next event brings the object back.
+            if isinstance(error, Conflict | NotFound) and failures < _PATIENT_RETRIES:
+                return
+            self._metrics.reconcile_errors.inc()
             if memory.complaint != repr(error):
                 memory.complaint = repr(error)
                 _complain(attempt, error)
         else:
             memory.complaint = ""
             (queue.succeed if is_done else queue.retry)(key)
+            if attempt.was_refused:
+                self._metrics.reconcile_errors.inc()
+        finally:
+            self._metrics.reconcile_time.observe(time.monotonic() - started)
 
     def _object_changed(self, old: Json | None, new: Json | None) -> None:
         self._gangs.object_changed(old, new)
+        self._lives.object_changed(old, new)
         if old and new is None:
             self._services.references.forget(old["metadata"]["uid"])
             if counter := self._kind.deletion_counter:

@@ -6,15 +6,15 @@ import math
 import socket
 import time
 import uuid
-from collections.abc import Collection
-from contextlib import AsyncExitStack, suppress
+from collections.abc import Collection, Iterator
+from contextlib import AsyncExitStack, contextmanager, suppress
 
 from attrs import field, frozen
-from opentelemetry.trace import Tracer
 
 from jobmuster.api.fields import InvalidSpec
 from jobmuster.api.kinds import Kind
-from jobmuster.control.writer import Writer, write_span
+from jobmuster.api.resources import Json
+from jobmuster.control.writer import Writer, write_step
 from jobmuster.kube.client import Client
 from jobmuster.kube.events import EventRecorder
 from jobmuster.kube.lease import Lease, LeaseTimings
@@ -29,6 +29,7 @@ from jobmuster.runtime.references import References
 from jobmuster.runtime.registry import Registry
 from jobmuster.runtime.tasks import supervise
 from jobmuster.telemetry.metrics import Metrics
+from jobmuster.telemetry.tracing import Tracing
 
 log = logging.getLogger(__name__)
 
@@ -65,14 +66,13 @@ class Settings:
 
 class Manager:
     def __init__(
-        self, client: Client, registry: Registry, settings: Settings, tracer: Tracer
+        self, client: Client, registry: Registry, settings: Settings, tracing: Tracing
     ) -> None:
         self._client, self._registry, self._settings = client, registry, settings
-        self._tracer = tracer
+        self._tracing = tracing
         self.metrics = Metrics()
-        self._recorder = EventRecorder(
-            client, around_write=lambda verb, obj: write_span(tracer, verb, "Event", obj)
-        )
+        client.count_requests(self.metrics.count_request)
+        self._recorder = EventRecorder(client, around_write=self._event_span)
         self._references = References(client)
         self._placer = Placer(client, settings.placement, self._knows_all_objects)
         self._awaited_since = -math.inf
@@ -101,6 +101,11 @@ class Manager:
             releases = (lease.release() for lease in self._leases)
             await asyncio.gather(self._recorder.flush(FLUSH_TIMEOUT), *releases)
 
+    @contextmanager
+    def _event_span(self, verb: str, obj: Json) -> Iterator[None]:
+        with self._tracing.within(obj), write_step(verb, "Event", obj):
+            yield
+
     def _is_enabled(self, kind: Kind) -> bool:
         return not self._settings.kinds or kind.resource.kind.lower() in self._settings.kinds
 
@@ -127,9 +132,15 @@ class Manager:
     ) -> None:
         log.info("reconciling %s", ", ".join(str(kind.resource) for kind in kinds))
         settings, registry = self._settings, self._registry
-        writer = Writer(self._client, self._tracer, lease.check if lease else lambda: None)
+        writer = Writer(self._client, lease.check if lease else lambda: None)
         services = Services(
-            registry, writer, self._recorder, self.metrics, self._references, self._placer
+            registry,
+            writer,
+            self._recorder,
+            self.metrics,
+            self._tracing,
+            self._references,
+            self._placer,
         )
         for kind in kinds:
             controller = Controller(

@@ -11,6 +11,7 @@ from attrs import frozen
 from jobmuster.api import hooks
 from jobmuster.api.fields import InvalidSpec
 from jobmuster.api.view import Unreadable
+from jobmuster.telemetry.activity import step
 
 T = TypeVar("T")
 
@@ -67,7 +68,8 @@ class Plugin:
         return PluginError(f"plugin {self.name}: {hook} {problem}")
 
     def _call(self, hook: str, arguments: dict[str, Any]) -> Any:
-        results = self.guarded(hook, lambda: getattr(self._hooks, hook)(**arguments))
+        with step("hook", hook, {"jobmuster.plugin": self.name}):
+            results = self.guarded(hook, lambda: getattr(self._hooks, hook)(**arguments))
         return results[0] if results else None
 
 

@@ -1,7 +1,8 @@
 """A queue of keys: each waits at most once, and is worked on by at most one worker."""
 
 import asyncio
-from collections.abc import Hashable
+import time
+from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
 K = TypeVar("K", bound=Hashable)
@@ -13,10 +14,16 @@ def backoff(failures: int, first: float, longest: float) -> float:
 
 
 class WorkQueue(Generic[K]):
-    def __init__(self, first_retry: float = 0.005, longest_retry: float = 60.0) -> None:
+    def __init__(
+        self,
+        first_retry: float = 0.005,
+        longest_retry: float = 60.0,
+        on_wait: Callable[[float], None] = lambda seconds: None,
+    ) -> None:
+        self._on_wait = on_wait
         self._retries = first_retry, longest_retry
         self._ready: asyncio.Queue[K] = asyncio.Queue()
-        self._wanted: set[K] = set()
+        self._wanted: dict[K, float] = {}
         self._running: set[K] = set()
         self._timers: dict[K, asyncio.TimerHandle] = {}
         self._failures: dict[K, int] = {}
@@ -27,7 +34,7 @@ class WorkQueue(Generic[K]):
     def add(self, key: K) -> None:
         """A key that is being worked on runs once more afterwards."""
         if key not in self._wanted:
-            self._wanted.add(key)
+            self._wanted[key] = time.monotonic()
             if key not in self._running:
                 self._ready.put_nowait(key)
 
@@ -60,7 +67,7 @@ class WorkQueue(Generic[K]):
         # A queue that is never empty would otherwise keep the loop from reading its sockets.
         await asyncio.sleep(0)
         key = await self._ready.get()
-        self._wanted.remove(key)
+        self._on_wait(time.monotonic() - self._wanted.pop(key))
         self._running.add(key)
         return key
 

@@ -25,6 +25,8 @@ from jobmuster.runtime.registry import Registry
 from jobmuster.runtime.snapshot import Snapshot
 from jobmuster.runtime.watches import Watches
 from jobmuster.telemetry.metrics import Metrics
+from jobmuster.telemetry.tracing import Tracing
+from jobmuster.timeline.propagation import propagate
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +39,7 @@ class Services:
     writer: Writer
     recorder: EventRecorder
     metrics: Metrics
+    tracing: Tracing
     references: References
     placer: Placer
 
@@ -58,8 +61,17 @@ class Pass:
         self._memory: Memory = watches.memory(cached)
         self._obj = self._memory.writes.newest(cached)
         self._control = ChildControl(
-            kind, self._obj, watches.children, self._memory.expectations, services.writer
+            kind,
+            self._obj,
+            watches.children,
+            self._memory.expectations,
+            services.writer,
+            self._pass_trace_on,
         )
+
+    @property
+    def was_refused(self) -> bool:
+        return bool(self._control.refusals)
 
     async def run(self) -> bool:
         """Returns False if the pass should be retried with backoff."""
@@ -88,6 +100,13 @@ class Pass:
                 component=self._kind.component,
             )
 
+    def _pass_trace_on(self, child: Json) -> None:
+        registry, tracing = self._services.registry, self._services.tracing
+        if tracing.is_on or registry.kind_of(child):
+            propagate(
+                registry, registry.kind_of, tracing.context_of(self._obj), tracing.is_on, child
+            )
+
     async def _reconcile(self) -> None:
         memory, control = self._memory, self._control
         is_managed = self._kind.is_managed(self._obj)
@@ -111,8 +130,6 @@ class Pass:
             await self._plan_and_store(children, placement), self._obj, children
         )
         await self._gangs.evict(self._obj, placement)
-        if plan.wake_at:
-            self._wake_in((plan.wake_at - datetime.now(UTC)).total_seconds())
         if is_paused:
             await self._remove_while_paused(plan)
         else:
@@ -168,6 +185,11 @@ class Pass:
         )
         plan = registry.plan(self._obj, view)
         reading.finish()
+        if plan.wake_at:
+            # A plan that keeps asking for a time already past must not spin.
+            self._wake_in(
+                (plan.wake_at - view.now).total_seconds() if plan.wake_at > view.now else 1
+            )
         seen, memory.departed = memory.departed, []
         try:
             await self._store(plan)

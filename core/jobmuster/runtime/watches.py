@@ -6,7 +6,7 @@ from functools import partial
 
 from jobmuster.api.kinds import Kind, Owned
 from jobmuster.api.objects import controller_of, labels_of
-from jobmuster.api.resources import Json, Resource
+from jobmuster.api.resources import POD, Json, Resource
 from jobmuster.control.children import Claimed
 from jobmuster.control.ownership import Claim, claim
 from jobmuster.kube.client import Client
@@ -27,7 +27,10 @@ class Watches:
         install_command: str,
         wake: Callable[[Key], None],
         on_change: Callable[[Json | None, Json | None], None],
+        on_pod: Callable[[Json, Json, bool], None],
     ) -> None:
+        """`on_pod` is given an object, a pod that carries its labels, and whether that has gone."""
+        self._on_pod = on_pod
         self._kind, self._wake, self._on_change = kind, wake, on_change
         self._memories: dict[str, Memory] = {}
         self._missing: set[Resource] = set()
@@ -87,7 +90,7 @@ class Watches:
 
     def labelled(self, owner: Json, resource: Resource) -> list[Json]:
         key = owner["metadata"]["namespace"], owner["metadata"]["name"]
-        return self.children[resource].by_index("label", key)
+        return self.children[resource].by_index("label", key) if resource in self.children else []
 
     def _report(self, resource: Resource, advice: str, served: bool) -> None:
         if not served:
@@ -132,6 +135,8 @@ class Watches:
                 memory.observe(owned.resource, child, gone=gone)
             else:
                 memory.expectations.observe(owned.resource, child, gone=gone)
+            if owned.resource == POD:
+                self._on_pod(owner, child, gone)
             if gone:
                 # It may have held a name or a quota that the owner is waiting for.
                 memory.end_pause()

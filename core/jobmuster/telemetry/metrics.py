@@ -1,16 +1,63 @@
 """The Prometheus metrics of one process."""
 
 import prometheus_client as prometheus
+from attrs import frozen
 
 from jobmuster.api.kinds import Counter
+
+_QUICK = (0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 60)
+_SLOW = (1, 2, 5, 10, 30, 60, 120, 300, 900, 3600, 4 * 3600, 24 * 3600)
+
+
+@frozen
+class KindMetrics:
+    queue_depth: prometheus.Gauge
+    queue_wait: prometheus.Histogram
+    reconcile_time: prometheus.Histogram
+    reconcile_errors: prometheus.Counter
+    time_to_admission: prometheus.Histogram
+    time_to_running: prometheus.Histogram
 
 
 class Metrics:
     def __init__(self) -> None:
         prometheus.disable_created_metrics()  # type: ignore[no-untyped-call]
-        self.registry = prometheus.CollectorRegistry()
-        prometheus.ProcessCollector(registry=self.registry)
+        self.registry = registry = prometheus.CollectorRegistry()
+        prometheus.ProcessCollector(registry=registry)
         self._counters: dict[str, prometheus.Counter] = {}
+        self._requests = prometheus.Counter(
+            "jobmuster_api_requests_total",
+            "Requests to the API server, by method and status; 0 if no answer came.",
+            ("method", "code"),
+            registry=registry,
+        )
+        labels = ("plugin", "kind")
+
+        def seconds(name: str, text: str, buckets: tuple[float, ...]) -> prometheus.Histogram:
+            name = f"jobmuster_{name}_seconds"
+            return prometheus.Histogram(name, text, labels, registry=registry, buckets=buckets)
+
+        self._by_kind = (
+            prometheus.Gauge(
+                "jobmuster_queue_depth", "Objects waiting for a pass.", labels, registry=registry
+            ),
+            seconds("queue_wait", "How long an object waited for its pass.", _QUICK),
+            seconds("reconcile", "How long a pass took.", _QUICK),
+            prometheus.Counter(
+                "jobmuster_reconcile_errors_total",
+                "Passes that failed, or had a write refused.",
+                labels,
+                registry=registry,
+            ),
+            seconds("time_to_admission", "From creation until a gang was given room.", _SLOW),
+            seconds("time_to_running", "From creation until an object was first ready.", _SLOW),
+        )
+
+    def of_kind(self, plugin: str, kind: str) -> KindMetrics:
+        return KindMetrics(*(family.labels(plugin, kind) for family in self._by_kind))  # type: ignore[arg-type]
+
+    def count_request(self, method: str, code: int) -> None:
+        self._requests.labels(method, code).inc()
 
     def count(self, counter: Counter, namespace: str) -> None:
         labels = {counter.namespace_label: namespace, **counter.labels}

@@ -56,7 +56,7 @@ def jobmuster_kinds(options: Mapping[str, str]) -> Sequence[Kind]:
 
 @hookimpl
 def jobmuster_podsets(obj: Json) -> Sequence[PodSet]:
-    return jobmuster.replica_podsets(obj, roles.SPECS, roles.ROLES)
+    return jobmuster.replica_podsets(FRAMEWORK, obj, roles.SPECS, roles.ROLES)
 
 
 @hookimpl

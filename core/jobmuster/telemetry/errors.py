@@ -1,0 +1,2 @@
+class TracingError(Exception):
+    """The tracing settings cannot be used."""

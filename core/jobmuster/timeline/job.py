@@ -1,0 +1,101 @@
+"""A job's own spans: its whole life, its suspensions, and its waits for room."""
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from jobmuster.api.health import Health, HealthState
+from jobmuster.api.objects import dig, find_condition
+from jobmuster.api.resources import Json
+from jobmuster.api.view import Describer
+from jobmuster.placement.gates import GANG, is_gated
+from jobmuster.telemetry.spans import PHASE, Attributes, Context, JobTrace, Span, span_id
+from jobmuster.timeline.moments import Moments
+from jobmuster.timeline.pods import pod_spans
+from jobmuster.timeline.ranks import Ranking
+
+_RESULTS = {HealthState.SUCCEEDED: "success", HealthState.FAILED: "failure"}
+
+
+def has_ended(health: Health | None) -> bool:
+    return health is not None and health.state in _RESULTS
+
+
+def is_suspended(health: Health | None) -> bool:
+    return health is not None and health.state is HealthState.SUSPENDED
+
+
+def last_change(obj: Json, *types: str) -> str:
+    """When a condition of these types last changed, else when any did, else its creation."""
+    conditions = [c for t in types if (c := find_condition(obj, t))]
+    conditions = conditions or dig(obj, "status", "conditions") or []
+    stamps = [c.get("lastTransitionTime") or c.get("lastProbeTime") or "" for c in conditions]
+    return str(max([obj["metadata"]["creationTimestamp"], *stamps]))
+
+
+def root_span(obj: Json, health: Health | None, moments: Moments) -> Span:
+    """It ends when the job succeeds or fails, or else when it is deleted."""
+    trace, metadata = JobTrace.of(obj), obj["metadata"]
+    start = moments.at("created", metadata["creationTimestamp"]) or 0
+    end, result, error = moments.known("gone"), "cancellation", None
+    if health and has_ended(health):
+        end = moments.at("ended", dig(obj, "status", "completionTime") or last_change(obj))
+        result = _RESULTS[health.state]
+        if health.state is HealthState.FAILED:
+            error = health.message or health.reason or "Failed"
+    attributes = {
+        PHASE: "job",
+        "jobmuster.object.kind": obj["kind"],
+        "jobmuster.object.name": metadata["name"],
+        "k8s.namespace.name": metadata["namespace"],
+        "cicd.pipeline.name": metadata["name"],
+        "cicd.pipeline.run.id": metadata["uid"],
+        **({"cicd.pipeline.result": result} if end else {}),
+    }
+    parent = trace.parent.span_id if trace.parent else None
+    name = f"{obj['kind']} {metadata['name']}"
+    end = end and max(start, end)
+    return Span(trace.trace_id, trace.span_id, parent, name, start, end, attributes, error)
+
+
+def job_phase(
+    job: Context, name: str, start: int, end: int | None, attributes: Attributes | None = None
+) -> Span:
+    return Span(
+        job.trace_id,
+        span_id(job.span_id, name, start),
+        job.span_id,
+        name,
+        start,
+        end and max(start, end),
+        {**(attributes or {}), PHASE: name},
+    )
+
+
+def is_awaiting_room(obj: Json, pod: Json) -> bool:
+    return is_gated(pod) and dig(pod, "metadata", "labels", GANG) == obj["metadata"]["uid"]
+
+
+def recorded_spans(describer: Describer, obj: Json, pods: Sequence[Json]) -> list[Span]:
+    """What the cluster's own timestamps show now, to the second. Spans that last have no end."""
+    trace, health, moments = JobTrace.of(obj), describer.health(obj), Moments()
+    job, ranking = Context(trace.trace_id, trace.span_id), Ranking(describer, obj)
+    spans = [root := root_span(obj, health, moments)]
+    if is_suspended(health):
+        since = moments.at("suspended", last_change(obj, "Suspended"))
+        spans.append(job_phase(job, "suspended", since or root.start, None))
+    held = [p["metadata"]["creationTimestamp"] for p in pods if is_awaiting_room(obj, p)]
+    if held:
+        since = moments.at("held", min(held))
+        spans.append(job_phase(job, "waiting for room", since or root.start, None))
+    for pod in pods:
+        spans += pod_spans(pod, job, ranking.attributes(pod), Moments())
+    return [cut_off(span, root.end) for span in spans] if root.end else spans
+
+
+def cut_off(span: Span, end: int) -> Span:
+    """For what was still going on when its job ended."""
+    if span.end is not None:
+        return span
+    attributes = {**span.attributes, "jobmuster.unfinished": True}
+    return evolve(span, end=max(span.start, end), attributes=attributes)

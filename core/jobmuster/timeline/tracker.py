@@ -1,0 +1,131 @@
+"""Following one job through its watch events, and sending each span of its life as it ends."""
+
+import time
+from collections.abc import Sequence
+
+from attrs import define, field
+
+from jobmuster.api.health import Health
+from jobmuster.api.objects import annotations_of
+from jobmuster.api.resources import Json
+from jobmuster.api.view import Describer
+from jobmuster.placement.record import ASSIGNMENT
+from jobmuster.telemetry.spans import Span
+from jobmuster.telemetry.tracing import Tracing
+from jobmuster.timeline import job as spans
+from jobmuster.timeline.moments import Moments
+from jobmuster.timeline.pods import pod_spans
+from jobmuster.timeline.ranks import Ranking
+
+
+@define
+class _Pod:
+    moments: Moments = field(factory=Moments)
+    sent: set[int] = field(factory=set)
+    open: Sequence[Span] = ()
+
+
+class Tracker:
+    """Nothing is stored. A new process sends again the ended spans of an unfinished job's pods,
+    with the same ids, since it cannot know which of them ended while none was running."""
+
+    def __init__(self, tracing: Tracing, describer: Describer, obj: Json) -> None:
+        self._tracing, self._describer, self._obj = tracing, describer, obj
+        self._context = tracing.context_of(obj)
+        self._moments = Moments()
+        self._ranking: Ranking | None = None
+        self._pods: dict[str, _Pod] = {}
+        self._held: set[str] = set()
+        self._phase: tuple[str, int] | None = None
+        self._waiting_for = ""
+        self.ended_at: int | None = None
+
+    def object_changed(self, obj: Json, health: Health | None, *, is_live: bool = True) -> None:
+        """`is_live` is False for a state that was found, and not seen to come about."""
+        old, self._obj = self._obj, obj
+        now = self._moments.now = time.time_ns() if is_live else None
+        if old["metadata"].get("generation") != obj["metadata"].get("generation"):
+            self._ranking = None
+        if self.ended_at:
+            return
+        root = spans.root_span(obj, health, self._moments)
+        if root.end:
+            self._end(root)
+        elif spans.is_suspended(health):
+            found = Moments().at("suspended", spans.last_change(obj, "Suspended"))
+            # The first status of a job that was submitted suspended comes a moment late.
+            since = (now if old.get("status") else root.start) if is_live else found
+            self._enter("suspended", since or root.start)
+        elif self._is_in("suspended"):
+            self._enter(None, time.time_ns())
+        elif self._is_in("waiting for room"):
+            self._waiting_for = (
+                health.message if health and health.reason == "NoRoom" else self._waiting_for
+            )
+            if annotations_of(obj).get(ASSIGNMENT) not in (
+                None,
+                annotations_of(old).get(ASSIGNMENT),
+            ):
+                self._enter("placement", time.time_ns())
+
+    def object_deleted(self, obj: Json) -> None:
+        self._moments.now = time.time_ns()
+        self._moments.at("gone", None)
+        if not self.ended_at:
+            self._end(spans.root_span(obj, None, self._moments))
+        self.close()
+
+    def pod_changed(
+        self, pod: Json, *, is_gone: bool = False, is_live: bool = True, has_spans: bool = True
+    ) -> None:
+        """`has_spans` is False for a pod that a wrapped job's own tracker follows."""
+        uid, now = pod["metadata"]["uid"], time.time_ns()
+        followed = self._pods.setdefault(uid, _Pod())
+        followed.moments.now = now if is_live else None
+        created = followed.moments.at("created", pod["metadata"]["creationTimestamp"]) or now
+        if spans.is_awaiting_room(self._obj, pod) and not is_gone:
+            self._held.add(uid)
+            if self._phase is None and not self.ended_at:
+                self._enter("waiting for room", created)
+        elif uid in self._held:
+            self._held.remove(uid)
+            if self._is_in("waiting for room") and not is_gone:
+                self._enter("placement", now)
+            if not self._held and not self._is_in("suspended"):
+                self._enter(None, now)
+        if is_gone:
+            self._pods.pop(uid).moments.at("gone", None)
+        if has_spans:
+            self._ranking = self._ranking or Ranking(self._describer, self._obj)
+            found = pod_spans(pod, self._context, self._ranking.attributes(pod), followed.moments)
+            ended = [s for s in found if s.end is not None and s.span_id not in followed.sent]
+            followed.sent.update(span.span_id for span in ended)
+            followed.open = [span for span in found if span.end is None]
+            self._send(ended)
+
+    def close(self) -> None:
+        """Ends the spans of pods that have outlasted their job."""
+        if end := self.ended_at:
+            self._send([spans.cut_off(s, end) for pod in self._pods.values() for s in pod.open])
+            self._pods.clear()
+
+    def _end(self, root: Span) -> None:
+        self.ended_at = root.end
+        self._enter(None, root.end or root.start)
+        self._send([root])
+
+    def _is_in(self, name: str) -> bool:
+        return self._phase is not None and self._phase[0] == name
+
+    def _enter(self, name: str | None, at: int) -> None:
+        """The job is in at most one phase of its own at a time."""
+        if name and self._is_in(name):
+            return
+        if self._phase:
+            why = {"jobmuster.message": self._waiting_for} if self._waiting_for else {}
+            self._send([spans.job_phase(self._context, *self._phase, at, why)])
+        self._phase, self._waiting_for = (name, at) if name else None, ""
+
+    def _send(self, ended: Sequence[Span]) -> None:
+        if self._context.is_sampled:
+            self._tracing.send(ended)
