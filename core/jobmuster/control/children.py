@@ -73,13 +73,9 @@ class ChildControl:
         ]
 
     async def settle_claims(self, claims: Sequence[Claimed]) -> None:
-        if any(action is Claim.ADOPT for action, _, _ in claims):
-            # Adopting for an owner that the cache still shows would undo an orphaning delete.
-            live = await self._live(self._kind.resource, self._owner)
-            if live is None or is_terminating(live):
-                self.needs_retry = True
-                return
-        await run_in_batches(claims, lambda claimed: self._claim(*claimed))
+        adopts = any(action is Claim.ADOPT for action, _, _ in claims)
+        if not adopts or await self._may_own():
+            await run_in_batches(claims, lambda claimed: self._claim(*claimed))
 
     async def release_if_present(self, resource: Resource, child: Json) -> bool:
         """For a child that left the cache: it may only have lost the labels that we watch."""
@@ -98,13 +94,14 @@ class ChildControl:
         return True
 
     async def co_own(self, objects: Sequence[tuple[Resource, Json]]) -> None:
-        async def own(item: tuple[Resource, Json]) -> bool:
-            if patch := co_owner_patch(self._owner, item[1]):
-                write = partial(self._writer.patch, "own", *item, patch)
-                await self._send("own", *item, write, None)
+        async def own(item: tuple[Resource, Json, Json]) -> bool:
+            resource, obj, _ = item
+            await self._send("own", resource, obj, partial(self._writer.patch, "own", *item), None)
             return True
 
-        await run_in_batches(objects, own)
+        due = [(r, obj, patch) for r, obj in objects if (patch := co_owner_patch(self._owner, obj))]
+        if due and await self._may_own():
+            await run_in_batches(due, own)
 
     async def ensure(self, children: Sequence[Child]) -> None:
         """Updates and replacements go first, so that old and new never run side by side."""
@@ -126,6 +123,14 @@ class ChildControl:
         for _, run in groupby(missing[:MAX_CREATES], key=lambda child: child.resource):
             if not await run_in_batches(list(run), self._create):
                 return
+
+    async def _may_own(self) -> bool:
+        """Naming an owner that only the cache still shows would undo an orphaning delete."""
+        live = await self._live(self._kind.resource, self._owner)
+        if live is None or is_terminating(live):
+            self.needs_retry = True
+            return False
+        return True
 
     async def _create(self, child: Child) -> bool:
         resource, name = child.resource, child.name
