@@ -8,7 +8,11 @@ from jobmuster.kube.client import Client
 from jobmuster.kube.errors import Invalid, NotFound
 from jobmuster.kube.paths import group_path
 
-_AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
+# Kubernetes 1.27 to 1.29 have only the beta version, which has the same shape.
+_AGGREGATED = ",".join(
+    f"application/json;g=apidiscovery.k8s.io;v={version};as=APIGroupDiscoveryList"
+    for version in ("v2", "v2beta1")
+)
 
 
 async def served_resources(client: Client) -> list[Resource]:

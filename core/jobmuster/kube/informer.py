@@ -72,7 +72,7 @@ class Informer:
         """Set by the first list, or the first 404: an unserved resource is an empty cache."""
         self.served = False
         self.error: ApiError | None = None
-        """Why the last list or watch failed, until one works. `on_error` tells of a new cause."""
+        """Why the last list or watch failed, until one works. `on_error` tells of each change."""
         self._on_error = on_error
         self._client = client
         self._namespace = namespace
@@ -121,6 +121,7 @@ class Informer:
             transform=self._transform,
         )
         self._listed_at = time.monotonic()
+        self._set_error(None)
         self._relist_at = self._listed_at + _jitter(self._timings.relist)
         self._replace(objects, served=True)
 
@@ -160,6 +161,7 @@ class Informer:
         """Decide where to go on from, and return how long to wait first."""
         if isinstance(error, NotFound):
             self._version = None
+            self._set_error(None)
             self._replace([], served=False)
             delay, self._poll = self._poll, min(2 * self._poll, self._timings.max_poll)
             return delay
@@ -169,10 +171,8 @@ class Informer:
             routine, self._version = aged and self._version is not None, None
             if routine:
                 return 0
-        self.error = error
+        self._set_error(error)
         if (error.code, error.reason) not in self._reported:
-            if self._on_error:
-                self._on_error()
             self._reported.add((error.code, error.reason))
             verb = "list" if self._version is None else "watch"
             log.warning("cannot %s %s, and will keep trying: %s", verb, self.resource, error)
@@ -187,8 +187,14 @@ class Informer:
         delay, self._backoff = self._backoff, min(2 * self._backoff, self._timings.max_backoff)
         return _jitter(delay)
 
+    def _set_error(self, error: ApiError | None) -> None:
+        old, self.error = self.error, error
+        if self._on_error and (old and old.code) != (error and error.code):
+            self._on_error()
+
     def _note_health(self) -> None:
-        self._poll, self.error = self._timings.first_poll, None
+        self._poll = self._timings.first_poll
+        self._set_error(None)
         if self._reported:
             self._reported.clear()
             log.info("watching %s again", self.resource)

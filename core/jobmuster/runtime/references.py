@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from attrs import define, field, frozen
@@ -14,7 +15,7 @@ from jobmuster.kube.client import Client
 from jobmuster.kube.discovery import served_resources
 from jobmuster.kube.errors import ApiError
 from jobmuster.kube.informer import Informer
-from jobmuster.kube.selectors import matches
+from jobmuster.kube.selectors import Requirement, requirements_of
 
 log = logging.getLogger(__name__)
 
@@ -40,12 +41,12 @@ class _Source:
 class _Interest:
     wake: Callable[[], None]
     names: set[str] = field(factory=set)
-    selectors: list[Json] = field(factory=list)
+    selectors: list[Sequence[Requirement]] = field(factory=list)
 
     def covers(self, obj: Json) -> bool:
         if obj["metadata"]["name"] in self.names:
             return True
-        return any(matches(selector, labels_of(obj)) for selector in self.selectors)
+        return any(_selects(selector, obj) for selector in self.selectors)
 
 
 @define
@@ -66,13 +67,16 @@ class References:
         self._served: dict[str, list[Resource]] | None = None
         self._discovery_readers: dict[Hashable, Callable[[], None]] = {}
         self._discovery_wanted = asyncio.Event()
+        self._discovery_error = ""
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as self._tasks:
             while True:
-                await self._discovery_wanted.wait()
                 await self._discover()
-                await asyncio.sleep(_DISCOVERY_PERIOD)
+                self._discovery_wanted.clear()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_DISCOVERY_PERIOD):
+                        await self._discovery_wanted.wait()
 
     def reading(self, reader: Hashable, namespace: str, wake: Callable[[], None]) -> "Reading":
         return Reading(self, reader, namespace, wake)
@@ -101,17 +105,19 @@ class References:
         watch = self._watches.get(source) or self._start(source)
         watch.readers[reader] = interest
         self._sources.setdefault(reader, set()).add(source)
-        if watch.informer.synced.is_set():
-            return watch.informer
         error = watch.informer.error
+        # A full cache outlasts an outage, but not the loss of the right to watch.
+        if watch.informer.synced.is_set() and not (error and error.code == 403):
+            return watch.informer
         if error and error.code not in (0, 429):
             raise Unreadable(f"cannot list {source.resource}: {error.code} {error.reason}")
         raise NotReady
 
     def served(self, reader: Hashable, wake: Callable[[], None], kind: str) -> Sequence[Resource]:
         self._discovery_readers[reader] = wake
-        self._discovery_wanted.set()
         if self._served is None:
+            if not self._discovery_error:
+                self._discovery_wanted.set()
             raise NotReady
         return self._served.get(kind, ())
 
@@ -142,14 +148,16 @@ class References:
     async def _discover(self) -> None:
         """Polled, since kinds also come from aggregated API servers, which no watch reports."""
         if not self._discovery_readers:
-            self._served = None
-            self._discovery_wanted.clear()
+            self._served, self._discovery_error = None, ""
             return
         try:
             resources = await served_resources(self._client)
         except ApiError as error:
-            log.debug("cannot discover resources, and will retry: %s", error)
+            if self._discovery_error != str(error):
+                log.warning("cannot discover resources, and will keep trying: %s", error)
+            self._discovery_error = str(error)
             return
+        self._discovery_error = ""
         served: dict[str, list[Resource]] = {}
         for resource in resources:
             served.setdefault(resource.kind, []).append(resource)
@@ -189,13 +197,13 @@ class Reading:
     def list(
         self, resource: Resource, selector: Json, field_selector: str, metadata_only: bool
     ) -> Sequence[Json]:
-        matches(selector, {})  # A malformed one must fail the plan, and not the watch.
+        requirements = requirements_of(selector)
         source, interest = self._interest(
             resource, field_selector, metadata_only or resource == SECRET
         )
-        interest.selectors.append(selector)
+        interest.selectors.append(requirements)
         objects = self._references.cache(self._reader, source, interest).objects()
-        found = (obj for obj in objects if matches(selector, labels_of(obj)))
+        found = (obj for obj in objects if _selects(requirements, obj))
         return sorted(found, key=lambda obj: obj["metadata"]["name"])
 
     def resources(self, kind: str) -> Sequence[Resource]:
@@ -208,6 +216,11 @@ class Reading:
         namespace = self._namespace if resource.namespaced else None
         source = _Source(resource, namespace, field_selector, metadata_only)
         return source, self._interests.setdefault(source, _Interest(self._wake))
+
+
+def _selects(requirements: Sequence[Requirement], obj: Json) -> bool:
+    labels = labels_of(obj)
+    return all(requirement.holds(labels) for requirement in requirements)
 
 
 def _without_annotations(obj: Json) -> Json:
