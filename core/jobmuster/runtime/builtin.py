@@ -87,6 +87,8 @@ def _deployment(obj: Json) -> Health:
     )
     if health == _READY and not (has_condition(obj, "Available") or is_rolled_out):
         return _progressing("NotAvailable", "it is not yet available")
+    if health != _READY and health.reason != "NotObserved" and progress.get("status") == "False":
+        return _from(progress, HealthState.PROGRESSING)
     return health
 
 
