@@ -1,0 +1,167 @@
+"""Finding an Application's components."""
+
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from jobmuster import (
+    SECRET,
+    Field,
+    Health,
+    HealthState,
+    InvalidSpec,
+    Json,
+    Resource,
+    Unreadable,
+    View,
+    dig,
+    matches,
+    quoted,
+)
+from jobmuster_application import readiness, rights
+from jobmuster_application.declaration import APPLICATION
+from jobmuster_application.spellings import is_built_in, resolve
+
+MAX_COMPONENTS = 4000
+"""The status lists them all, and must fit in etcd."""
+
+
+@frozen
+class Component:
+    resource: Resource
+    obj: Json
+    health: Health | None
+    """None if its status cannot be understood."""
+    is_inferred: bool
+    leads_back: bool
+    """Whether it is an Application that has this one among its components, at any depth."""
+
+    @property
+    def uid(self) -> str:
+        return str(self.obj["metadata"]["uid"])
+
+    @property
+    def name(self) -> str:
+        return str(self.obj["metadata"]["name"])
+
+    @property
+    def is_ready(self) -> bool:
+        good = (HealthState.READY, HealthState.SUCCEEDED)
+        return self.health is not None and self.health.state in good
+
+    @property
+    def has_failed(self) -> bool:
+        return self.health is not None and self.health.state is HealthState.FAILED
+
+    def __str__(self) -> str:
+        return f"{self.resource.kind}/{self.name}"
+
+
+@frozen
+class Survey:
+    components: Sequence[Component] = ()
+    errors: Sequence[str] = ()
+    is_missing: bool = False
+    """Whether components were asked for, and none was found."""
+
+    @property
+    def is_complete(self) -> bool:
+        return not (self.errors or self.is_missing) and all(c.is_ready for c in self.components)
+
+
+def survey(app: Json, view: View) -> Survey:
+    try:
+        selector = _selector(app)
+        resources, errors = _resources(app, view)
+    except InvalidSpec as error:
+        return Survey(errors=[str(error)])
+    if selector is None:
+        return Survey(errors=errors, is_missing=bool(resources))
+    components: list[Component] = []
+    for resource, is_inferred in resources.items():
+        try:
+            found = _matching(view, resource, selector)
+        except Unreadable as error:
+            errors.append(str(error))
+            continue
+        if len(components) + len(found) > MAX_COMPONENTS:
+            return Survey(errors=[f"spec.selector: matches more than {MAX_COMPONENTS} objects"])
+        circle = _circle(app, view) if resource == APPLICATION else set()
+        for obj in found:
+            if obj["metadata"]["uid"] == app["metadata"]["uid"]:
+                continue
+            name, health = obj["metadata"]["name"], None
+            try:
+                health = readiness.judge(obj, view, circle)
+            except InvalidSpec as error:
+                errors.append(f"{resource.kind}/{name}: {error}")
+            components.append(Component(resource, obj, health, is_inferred, name in circle))
+    return Survey(components, errors, is_missing=not components)
+
+
+def _selector(app: Json) -> Json | None:
+    field = Field(app)["spec"]["selector"]
+    if field.value is None:
+        return None
+    try:
+        matches(field.mapping(), {})
+    except ValueError as error:
+        field.refuse(str(error))
+    return field.mapping()
+
+
+def _resources(app: Json, view: View) -> tuple[dict[Resource, bool], list[str]]:
+    """Each resource once, with whether every spelling of it had to be inferred; and the errors."""
+    resources: dict[Resource, bool] = {}
+    errors = []
+    for entry in Field(app)["spec"]["componentKinds"].elements():
+        group, kind = entry["group"].string(), entry["kind"].string()
+        found = resolve(group, view.resources(kind))
+        if found is None:
+            problem = f"the cluster has no kind {quoted(kind)} in group {quoted(group)}"
+            errors.append(f"{entry.path}: {problem}")
+        elif not rights.allows(view.options, rights.READS, found.resource):
+            problem = f"{found.resource} is not among the controller's --{rights.READS.name}"
+            errors.append(f"{entry.path}: {problem}")
+        else:
+            resources[found.resource] = found.is_inferred and resources.get(found.resource, True)
+    return resources, errors
+
+
+def _matching(view: View, resource: Resource, selector: Json) -> Sequence[Json]:
+    if resource.kind == "Event":
+        # Telling of a new component is an event, which would be a new component.
+        events = view.list(resource, selector)
+        subjects = ((e, e.get("involvedObject") or e.get("regarding")) for e in events)
+        return [event for event, subject in subjects if dig(subject, "kind") != APPLICATION.kind]
+    # Nodes are the only other objects of Kubernetes' own that have a Ready condition.
+    has_health = view.knows({"apiVersion": resource.api_version, "kind": resource.kind})
+    is_inert = is_built_in(resource) and not has_health and resource.kind != "Node"
+    return view.list(resource, selector, metadata_only=is_inert or resource == SECRET)
+
+
+def _circle(app: Json, view: View) -> set[str]:
+    """The names of the Applications below this one that lead back to it, and its own."""
+    name = app["metadata"]["name"]
+    parents: dict[str, set[str]] = {name: set()}
+    unvisited = [app]
+    while unvisited:
+        parent = unvisited.pop()
+        for child in _nested(parent, view):
+            if child["metadata"]["name"] not in parents:
+                unvisited.append(child)
+            parents.setdefault(child["metadata"]["name"], set()).add(parent["metadata"]["name"])
+    circle, frontier = {name}, {name}
+    while frontier:
+        frontier = {parent for child in frontier for parent in parents[child]} - circle
+        circle |= frontier
+    return circle
+
+
+def _nested(app: Json, view: View) -> Sequence[Json]:
+    try:
+        selector, (resources, _) = _selector(app), _resources(app, view)
+    except InvalidSpec:
+        return ()
+    is_nesting = selector is not None and APPLICATION in resources
+    return view.list(APPLICATION, selector) if is_nesting else ()

@@ -1,0 +1,56 @@
+"""How one component is doing."""
+
+from collections.abc import Collection
+
+from attrs import evolve
+
+from jobmuster import Field, Health, HealthState, InvalidSpec, Json, View, dig
+from jobmuster_application.declaration import APPLICATION
+
+_READY = Health(HealthState.READY)
+_CONVENTIONS = (
+    ("Failed", "True", HealthState.FAILED),
+    ("Ready", "False", HealthState.PROGRESSING),
+    ("InProgress", "True", HealthState.PROGRESSING),
+)
+
+
+def judge(obj: Json, view: View, circle: Collection[str]) -> Health:
+    """Raises InvalidSpec if its status cannot be understood.
+
+    `circle` names the Applications that are each other's components, if `obj` is an Application.
+    """
+    if obj["metadata"]["name"] in circle:
+        return _apart_from(circle, obj)
+    try:
+        health = view.health(obj)
+    except InvalidSpec:
+        raise
+    except Exception as error:
+        # Another plugin's fault must not hide the other components.
+        raise InvalidSpec("status", str(error)) from error
+    if health is None:
+        return _by_convention(Field(obj)["status"])
+    # The rollout may yet finish, but whoever waits for an installation has been told to give up.
+    is_overdue = health.reason == "ProgressDeadlineExceeded"
+    return evolve(health, state=HealthState.FAILED) if is_overdue else health
+
+
+def _by_convention(status: Field) -> Health:
+    conditions = {c["type"].string(): c for c in status["conditions"].elements()}
+    for condition_type, value, state in _CONVENTIONS:
+        condition = conditions.get(condition_type)
+        if condition and condition["status"].string() == value:
+            return Health(state, condition["reason"].string(), condition["message"].string())
+    return Health(HealthState.FAILED) if status["phase"].value == "Failed" else _READY
+
+
+def _apart_from(circle: Collection[str], app: Json) -> Health:
+    """Judged by their Ready conditions, the members of a circle would each wait for the next."""
+    if dig(app, "status", "componentsReady") is None:
+        return Health(HealthState.PROGRESSING)
+    for entry in app["status"].get("components") or ():
+        is_nested = (entry.get("group"), entry.get("kind")) == (APPLICATION.group, APPLICATION.kind)
+        if entry.get("status") != "Ready" and not (is_nested and entry.get("name") in circle):
+            return Health(HealthState.PROGRESSING, "ComponentsNotReady")
+    return _READY
