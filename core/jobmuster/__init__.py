@@ -29,8 +29,11 @@ from jobmuster.kube.selectors import matches
 from jobmuster.lifecycle.declaration import JOB_OPTIONS, job_kind
 from jobmuster.lifecycle.framework import Framework, Job, Tally
 from jobmuster.lifecycle.planner import plan_job
+from jobmuster.lifecycle.pods import How, Trouble, ending_of, phase_of, trouble_of
 from jobmuster.lifecycle.spec import replica_podsets
 from jobmuster.lifecycle.status import job_health
+from jobmuster.lifecycle.waiting import from_placement as trouble_from_placement
+from jobmuster.lifecycle.waiting import from_refusals as trouble_from_refusals
 
 __all__ = [
     "GATE",
@@ -49,6 +52,7 @@ __all__ = [
     "Framework",
     "Health",
     "HealthState",
+    "How",
     "InvalidSpec",
     "Job",
     "Json",
@@ -68,12 +72,14 @@ __all__ = [
     "TaskContext",
     "TaskError",
     "TopologyRequest",
+    "Trouble",
     "Unreadable",
     "View",
     "annotations_of",
     "clone",
     "controller_of",
     "dig",
+    "ending_of",
     "find_condition",
     "format_time",
     "has_condition",
@@ -86,8 +92,12 @@ __all__ = [
     "name_some",
     "parse_quantity",
     "parse_time",
+    "phase_of",
     "plan_job",
     "quoted",
     "replica_podsets",
     "schemas",
+    "trouble_from_placement",
+    "trouble_from_refusals",
+    "trouble_of",
 ]
