@@ -1,1 +1,76 @@
-"""KubeEdge Sedna."""
+"""KubeEdge Sedna's federated learning and joint inference, in place of its global manager."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from jobmuster import (
+    Health,
+    HealthState,
+    Json,
+    Kind,
+    Option,
+    Plan,
+    PodSet,
+    RankOrdering,
+    Task,
+    View,
+    hookimpl,
+)
+from jobmuster_sedna import (
+    federated,
+    federated_spec,
+    federated_status,
+    inference,
+    inference_status,
+    kinds,
+)
+from jobmuster_sedna.edge.server import serve
+from jobmuster_sedna.options import OPTIONS, edge_address, wants_literal_keys
+from jobmuster_sedna.resources import FEDERATED_JOB, INFERENCE_SERVICE
+
+_PLANS = {FEDERATED_JOB.kind: federated.plan, INFERENCE_SERVICE.kind: inference.plan}
+_HEALTH = {
+    FEDERATED_JOB.kind: federated_status.health,
+    INFERENCE_SERVICE.kind: inference_status.health,
+}
+
+
+@hookimpl
+def jobmuster_options() -> Sequence[Option]:
+    return OPTIONS
+
+
+@hookimpl
+def jobmuster_kinds(options: Mapping[str, str]) -> Sequence[Kind]:
+    # A bad flag is refused at the start, and not when it is first needed.
+    edge_address(options)
+    wants_literal_keys(options)
+    return kinds.declare()
+
+
+@hookimpl
+def jobmuster_podsets(obj: Json) -> Sequence[PodSet] | None:
+    return federated_spec.podsets(obj) if obj["kind"] == FEDERATED_JOB.kind else None
+
+
+@hookimpl
+def jobmuster_rank_ordering(podsets: Sequence[PodSet]) -> Sequence[RankOrdering]:
+    return federated_spec.rank_ordering(podsets)
+
+
+@hookimpl
+def jobmuster_plan(obj: Json, view: View) -> Plan | None:
+    plan = _PLANS.get(obj["kind"])
+    return plan(obj, view) if plan else None
+
+
+@hookimpl
+def jobmuster_health(obj: Json) -> Health:
+    health = _HEALTH.get(obj["kind"])
+    return health(obj) if health else Health(HealthState.READY)
+
+
+@hookimpl
+def jobmuster_tasks(options: Mapping[str, str]) -> Sequence[Task]:
+    address = edge_address(options)
+    return [Task("edge-link", partial(serve, *address))] if address else []

@@ -1,0 +1,44 @@
+"""The conditions of jobs and services. Readers take the last one for the state."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from jobmuster import Health, HealthState, Json, Trouble, dig, format_time
+
+MAX_CONDITIONS = 20
+INVALID_SPEC = "InvalidSpec"
+WORKER_FAILED = "workerFailed"
+
+
+def conditions_of(obj: Json) -> list[Json]:
+    return dig(obj, "status", "conditions") or []
+
+
+def job_condition(type: str, now: datetime, reason: str = "", message: str = "") -> Json:
+    return {**_condition(type, now, reason, message), "lastProbeTime": format_time(now)}
+
+
+def service_condition(type: str, now: datetime, reason: str = "", message: str = "") -> Json:
+    return {**_condition(type, now, reason, message), "lastTransitionTime": format_time(now)}
+
+
+def appended(conditions: Sequence[Json], condition: Json) -> list[Json]:
+    return [*conditions, condition][-MAX_CONDITIONS:]
+
+
+def trouble_in(condition: Json | None) -> Trouble | None:
+    if not (condition and condition.get("reason")):
+        return None
+    return Trouble(condition["reason"], condition.get("message", ""))
+
+
+def troubled_health(obj: Json, trouble: Trouble) -> Health:
+    """A bad edit is no failure of the workers that go on running."""
+    is_hopeless = trouble.reason == INVALID_SPEC and not dig(obj, "status", "active")
+    state = HealthState.FAILED if is_hopeless else HealthState.PROGRESSING
+    return Health(state, trouble.reason, trouble.message)
+
+
+def _condition(type: str, now: datetime, reason: str, message: str) -> Json:
+    texts = {key: text for key, text in (("reason", reason), ("message", message)) if text}
+    return {"type": type, "status": "True", "lastHeartbeatTime": format_time(now), **texts}

@@ -1,0 +1,1 @@
+"""The websocket that Sedna's local controllers dial."""

@@ -1,0 +1,110 @@
+"""Planning a FederatedLearningJob: a pod for each worker, and a Service for the aggregator."""
+
+from collections.abc import Sequence
+
+from jobmuster import (
+    POD,
+    Child,
+    Event,
+    InvalidSpec,
+    Json,
+    Plan,
+    PodSet,
+    Trouble,
+    View,
+    annotations_of,
+    dig,
+    is_terminating,
+    phase_of,
+    trouble_from_placement,
+    trouble_from_refusals,
+    trouble_of,
+)
+from jobmuster_sedna import federated_spec as spec
+from jobmuster_sedna import federated_status as status
+from jobmuster_sedna.conditions import INVALID_SPEC
+from jobmuster_sedna.outcomes import judge
+from jobmuster_sedna.resources import service, worker_labels
+from jobmuster_sedna.roster import Roster, call_roll
+from jobmuster_sedna.sources import sources_of, trouble_with_sources
+from jobmuster_sedna.templates import pod_template
+from jobmuster_sedna.workers import DIGEST, Worker
+
+
+def plan(obj: Json, view: View) -> Plan | None:
+    if status.is_finished(obj):
+        return None
+    try:
+        return _plan(obj, view)
+    except InvalidSpec as error:
+        pods, trouble = view.children(POD), Trouble(INVALID_SPEC, str(error))
+        counts = status.counted(obj, view.now, pods, dig(obj, "status", "succeeded") or 0, 0)
+        return Plan(
+            status=counts | status.ongoing(obj, view.now, trouble, is_pending=not pods),
+            events=_warning(obj, trouble),
+        )
+
+
+def _plan(obj: Json, view: View) -> Plan:
+    podsets, pods, now = spec.podsets(obj), view.children(POD), view.now
+    workers = spec.workers(obj, podsets)
+    roster = call_roll(obj, workers, pods, view)
+    outcomes = judge(workers, roster, view)
+    counts = status.counted(obj, now, pods, len(outcomes.succeeded), outcomes.failed)
+    if outcomes.failed:
+        return Plan(status=counts | status.failed(obj, now), events=[status.FAILED])
+    if len(outcomes.succeeded) == len(workers) and not counts["active"]:
+        return Plan(status=counts | status.complete(obj, now), events=[status.COMPLETED])
+
+    served = roster.current.keys() | outcomes.succeeded.keys()
+    vacant = [(w, p) for w, p in zip(workers, podsets, strict=True) if w.name not in served]
+    # Old pods go only once their successors can be made, and those only once they have gone.
+    unresolved = trouble_with_sources((worker for worker, _ in vacant), view)
+    held = (
+        unresolved
+        or trouble_from_refusals(view.refusals)
+        or trouble_from_placement(view.placement, status.shown_trouble(obj))
+    )
+    is_pending = bool(held) and all(phase_of(pod) == "Pending" for pod in pods)
+    trouble = held or _trouble_with_pods(roster, view)
+    new = [] if unresolved or roster.stale else [_pod(obj, *v, roster, view) for v in vacant]
+    services = [] if unresolved and not pods else [service(obj, spec.AGGREGATION, spec.PORT)]
+    first = [child for child in new if child.name == workers[0].name]
+    return Plan(
+        state=roster.state() | outcomes.state(),
+        status=counts | status.ongoing(obj, now, trouble, is_pending=is_pending),
+        events=_warning(obj, unresolved),
+        remove=[] if unresolved else roster.stale,
+        children=[*first, *services, *new[len(first) :]],
+    )
+
+
+def _pod(obj: Json, worker: Worker, podset: PodSet, roster: Roster, view: View) -> Child:
+    sources, index = sources_of(worker, view), spec.index_of(podset)
+    # The aggregator knows a trainer by this name, so a rebuilt one keeps it.
+    inherited = roster.inherited.get(worker.name)
+    identity = inherited.identity if inherited else worker.identity(obj["metadata"]["uid"], index)
+    labels = {**worker_labels(obj, worker.role), spec.INDEX: str(index)}
+
+    def build() -> Json:
+        pod = pod_template(worker, identity, labels, sources, view.options)
+        pod["metadata"]["annotations"] = {**annotations_of(pod), DIGEST: worker.digest}
+        return pod
+
+    return Child(POD, worker.name, build, podsets={podset.name: ()})
+
+
+def _trouble_with_pods(roster: Roster, view: View) -> Trouble | None:
+    for pod in roster.current.values():
+        if status.is_active(pod) and (trouble := trouble_of(pod)):
+            return Trouble(trouble.reason, f"Pod {pod['metadata']['name']}: {trouble.message}")
+    # On an edge node that is offline this lasts until the node is back.
+    if leaving := [pod["metadata"]["name"] for pod in view.children(POD) if is_terminating(pod)]:
+        return Trouble("PodsTerminating", f"Pod {min(leaving)} has yet to go")
+    return None
+
+
+def _warning(obj: Json, trouble: Trouble | None) -> Sequence[Event]:
+    if trouble is None or trouble == status.shown_trouble(obj):
+        return []
+    return [Event(trouble.reason, trouble.message, warning=True)]

@@ -1,0 +1,88 @@
+"""A FederatedLearningJob's status and health."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from jobmuster import (
+    Event,
+    Health,
+    HealthState,
+    Json,
+    Trouble,
+    dig,
+    find_condition,
+    format_time,
+    has_condition,
+    is_terminating,
+    phase_of,
+)
+from jobmuster_sedna.conditions import (
+    WORKER_FAILED,
+    appended,
+    conditions_of,
+    job_condition,
+    trouble_in,
+    troubled_health,
+)
+
+WAITING = "Waiting"
+COMPLETED = Event("Completed", "FederatedLearningJob completed")
+FAILED = Event(WORKER_FAILED, "the worker of FederatedLearningJob failed", warning=True)
+
+
+def is_finished(obj: Json) -> bool:
+    return has_condition(obj, "Complete") or has_condition(obj, "Failed")
+
+
+def is_active(pod: Json) -> bool:
+    return not is_terminating(pod) and phase_of(pod) not in ("Succeeded", "Failed")
+
+
+def shown_trouble(obj: Json) -> Trouble | None:
+    return trouble_in(find_condition(obj, WAITING))
+
+
+def counted(obj: Json, now: datetime, pods: Sequence[Json], succeeded: int, failed: int) -> Json:
+    """The stored status, which the edge link writes to as well, with new counts."""
+    counts = {"active": sum(map(is_active, pods)), "succeeded": succeeded, "failed": failed}
+    return {"startTime": format_time(now), **(obj.get("status") or {}), **counts}
+
+
+def ongoing(obj: Json, now: datetime, trouble: Trouble | None, *, is_pending: bool) -> Json:
+    """This and the next two give the rest of the status."""
+    status: Json = {"phase": "Pending" if is_pending else "Running"}
+    if trouble != shown_trouble(obj):
+        conditions = _lasting(obj)
+        if trouble:
+            waiting = job_condition(WAITING, now, trouble.reason, trouble.message)
+            conditions = appended(conditions, waiting)
+        status["conditions"] = conditions
+    return status
+
+
+def complete(obj: Json, now: datetime) -> Json:
+    conditions = appended(_lasting(obj), job_condition("Complete", now))
+    return {"phase": "Succeeded", "completionTime": format_time(now), "conditions": conditions}
+
+
+def failed(obj: Json, now: datetime) -> Json:
+    condition = job_condition("Failed", now, FAILED.reason, FAILED.message)
+    return {"phase": "Failed", "conditions": appended(_lasting(obj), condition)}
+
+
+def health(obj: Json) -> Health:
+    if has_condition(obj, "Complete"):
+        return Health(HealthState.SUCCEEDED)
+    if has_condition(obj, "Failed"):
+        return Health(HealthState.FAILED, FAILED.reason, FAILED.message)
+    if trouble := shown_trouble(obj):
+        return troubled_health(obj, trouble)
+    started = sum(dig(obj, "status", key) or 0 for key in ("active", "succeeded"))
+    wanted = 1 + len(dig(obj, "spec", "trainingWorkers") or ())
+    if started < wanted:
+        return Health(HealthState.PROGRESSING, "Starting", f"{started} of {wanted} workers exist")
+    return Health(HealthState.READY)
+
+
+def _lasting(obj: Json) -> list[Json]:
+    return [condition for condition in conditions_of(obj) if condition["type"] != WAITING]

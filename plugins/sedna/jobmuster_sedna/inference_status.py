@@ -1,0 +1,96 @@
+"""A JointInferenceService's status and health, which follow its Deployments both ways."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from jobmuster import (
+    Event,
+    Health,
+    HealthState,
+    Json,
+    Trouble,
+    dig,
+    find_condition,
+    format_time,
+    has_condition,
+    is_terminating,
+)
+from jobmuster_sedna.conditions import (
+    WORKER_FAILED,
+    appended,
+    conditions_of,
+    service_condition,
+    trouble_in,
+    troubled_health,
+)
+
+_WORKERS = 2
+_FAILED = Event(WORKER_FAILED, "the worker of service failed", warning=True)
+
+
+def report(
+    obj: Json, now: datetime, deployments: Sequence[Json], held: Trouble | None
+) -> tuple[Json, list[Event]]:
+    """The whole status, with the metrics that the edge link wrote, and the events to go with it.
+
+    `held` is what keeps the spec from being carried out, whether or not the workers serve.
+    """
+    live = sorted(
+        (d for d in deployments if not is_terminating(d)), key=lambda d: d["metadata"]["name"]
+    )
+    active = sum(map(_is_serving, live))
+    failed = sum(_is_broken(d) for d in live if not _is_serving(d))
+    state = "Failed" if failed else "Running" if active == _WORKERS else "Pending"
+    trouble = held or next(filter(None, map(_stall, live)), None)
+    if failed and not held:
+        trouble = Trouble(_FAILED.reason, _FAILED.message)
+    conditions = conditions_of(obj)
+    last = conditions[-1] if conditions else {}
+    is_new_state, is_new_trouble = last.get("type") != state, trouble_in(last) != trouble
+    texts = (trouble.reason, trouble.message) if trouble else ()
+    condition = service_condition(state, now, *texts)
+    if is_new_state:
+        conditions = appended(conditions, condition)
+    elif is_new_trouble:
+        since = last.get("lastTransitionTime") or format_time(now)
+        conditions = [*conditions[:-1], {**condition, "lastTransitionTime": since}]
+    events = [_FAILED] if failed and is_new_state else []
+    if held and is_new_trouble:
+        events.append(Event(held.reason, held.message, warning=True))
+    stored = {"startTime": format_time(now), **(obj.get("status") or {})}
+    return stored | {"active": active, "failed": failed, "conditions": conditions}, events
+
+
+def health(obj: Json) -> Health:
+    """A failed worker may yet recover, whereas HealthState.FAILED is final."""
+    last = next(reversed(conditions_of(obj)), {})
+    if trouble := trouble_in(last):
+        return troubled_health(obj, trouble)
+    if last.get("type") == "Running":
+        return Health(HealthState.READY)
+    active = dig(obj, "status", "active") or 0
+    return Health(HealthState.PROGRESSING, "Starting", f"{active} of {_WORKERS} workers serve")
+
+
+def _is_serving(deployment: Json) -> bool:
+    return bool(dig(deployment, "status", "availableReplicas"))
+
+
+def _is_broken(deployment: Json) -> bool:
+    """For one that does not serve: whether that is more than a rollout under way."""
+    if dig(deployment, "spec", "replicas") == 0:
+        return False
+    progress = find_condition(deployment, "Progressing") or {}
+    return bool(_stall(deployment)) or progress.get("reason") == "NewReplicaSetAvailable"
+
+
+def _stall(deployment: Json) -> Trouble | None:
+    progress = find_condition(deployment, "Progressing") or {}
+    if has_condition(deployment, "ReplicaFailure"):
+        cause = find_condition(deployment, "ReplicaFailure") or {}
+    elif progress.get("status") == "False":
+        cause = progress
+    else:
+        return None
+    message = f"Deployment {deployment['metadata']['name']}: {cause.get('message', '')}"
+    return Trouble(cause.get("reason") or cause["type"], message)

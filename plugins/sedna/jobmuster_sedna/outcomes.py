@@ -1,0 +1,49 @@
+"""How a federated job's workers have ended, remembered for when their pods are gone."""
+
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from jobmuster import POD, Field, How, Json, View, ending_of, is_terminating
+from jobmuster_sedna.roster import STATE_PATH, Roster, was_made_for
+from jobmuster_sedna.workers import Worker
+
+
+@frozen
+class Outcomes:
+    succeeded: dict[str, str]
+    """By the worker's name: the digest of the spec that it ran. After an edit it runs again."""
+    failed: int
+    leaving: set[str]
+    """Pods that were deleted or evicted, by UID. How they then end says nothing about the job."""
+
+    def state(self) -> Json:
+        fields = {"succeeded": self.succeeded, "leaving": sorted(self.leaving)}
+        return {key: value for key, value in fields.items() if value}
+
+
+def judge(workers: Sequence[Worker], roster: Roster, view: View) -> Outcomes:
+    state = Field(view.state, STATE_PATH)
+    remembered = state["succeeded"].strings()
+    leaving = {uid.string() for uid in state["leaving"].elements()}
+    leaving |= set(view.placement.evicted if view.placement else ())
+    succeeded, failed = {}, 0
+    for worker in workers:
+        pod = roster.current.get(worker.name) or _departed(worker, roster, view)
+        if remembered.get(worker.name) == worker.digest:
+            succeeded[worker.name] = worker.digest
+        elif pod and pod["metadata"]["uid"] not in leaving:
+            ending = ending_of(pod, pod["spec"]["containers"][0]["name"])
+            if ending and ending.how is How.SUCCEEDED:
+                succeeded[worker.name] = worker.digest
+            elif is_terminating(pod):
+                leaving.add(pod["metadata"]["uid"])
+            elif ending and worker.name in roster.current:
+                failed += 1
+    present = {pod["metadata"]["uid"] for pod in view.children(POD)}
+    return Outcomes(succeeded, failed, leaving & present)
+
+
+def _departed(worker: Worker, roster: Roster, view: View) -> Json | None:
+    record = roster.inherited.get(worker.name)
+    return next((p for p in reversed(view.departed(POD)) if was_made_for(p, worker, record)), None)

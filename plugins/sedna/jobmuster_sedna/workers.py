@@ -1,0 +1,104 @@
+"""A worker as its owner's spec describes it, before any Model, Dataset or Secret is read."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from hashlib import blake2b
+from string import ascii_lowercase, digits
+
+from attrs import frozen
+
+from jobmuster import Field, Json, Resource
+
+DNS_LABEL = "[a-z]([-a-z0-9]*[a-z0-9])?"
+DIGEST = "jobmuster.dev/worker-spec"
+"""An annotation on a pod or Deployment: the digest of the worker that it was made for."""
+
+_ALPHABET = digits + ascii_lowercase
+
+
+@frozen
+class Reference:
+    """A Model or Dataset, and the variable that tells the worker where to find it."""
+
+    variable: str
+    resource: Resource
+    name: str
+
+
+@frozen
+class SharedPath:
+    """A location that the worker reads and writes by itself, so nothing is downloaded."""
+
+    variable: str
+    url: str
+    secret: str
+
+
+@frozen(kw_only=True)
+class Worker:
+    name: str
+    """Of its pod or Deployment."""
+    role: str
+    name_prefix: str
+    """Of WORKER_NAME."""
+    template: Json
+    variables: Mapping[str, str]
+    references: Sequence[Reference]
+    shared: SharedPath | None = None
+    defaults: Mapping[str, str] | None = None
+    """Fields of the pod's spec that the template may override."""
+    needs_host_network: bool = False
+    reports: bool = False
+    """Whether it talks to the local controller on its node."""
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with the owner's spec alone. What goes into it must stay as it is, or an
+        upgrade of the controller would restart every worker."""
+        references = {reference.variable: reference.name for reference in self.references}
+        shared = [self.shared.url, self.shared.secret] if self.shared else None
+        return _hash([self.template, self.variables, references, shared]).hex()
+
+    def identity(self, seed: str, ordinal: int = 0) -> str:
+        """A WORKER_NAME. Those with one seed differ for certain if their ordinals do."""
+        number, base = int.from_bytes(_hash(seed)) + ordinal, len(_ALPHABET)
+        suffix = "".join(_ALPHABET[number // base**place % base] for place in range(5))
+        return f"{self.name_prefix}-{suffix}"
+
+
+def check_name(obj: Json, longest: int) -> None:
+    name = Field(obj)["metadata"]["name"]
+    if len(name.string()) > longest or not re.fullmatch(DNS_LABEL, name.string()):
+        name.refuse(
+            f"names a Service, so it must start with a letter and have at most {longest} "
+            "lower-case letters, digits or hyphens"
+        )
+
+
+def read_template(worker: Field) -> Json:
+    """Checks the parts that are added to or compared. The API server checks the rest."""
+    template = worker["template"].required()
+    for key in ("labels", "annotations"):
+        template["metadata"][key].strings()
+    spec = template["spec"].required()
+    spec["nodeName"].string()
+    containers = [*spec["containers"].required().elements(), *spec["initContainers"].elements()]
+    named = [*containers, *spec["volumes"].elements()]
+    for container in containers:
+        named += container["env"].elements()
+        for mount in container["volumeMounts"].elements():
+            named.append(mount)
+            mount["mountPath"].required().string()
+    for entry in named:
+        entry["name"].required().string()
+    return template.mapping()
+
+
+def read_name(reference: Field) -> str:
+    return reference["name"].required().string()
+
+
+def _hash(value: object) -> bytes:
+    return blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=8).digest()
