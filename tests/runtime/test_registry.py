@@ -1,7 +1,7 @@
 import pytest
 from attrs import evolve
 
-from jobmuster import POD, Child, Field, Option, Owned, Plan
+from jobmuster import POD, Child, Field, Option, Owned, Plan, PodSet
 from jobmuster.api.resources import NODE
 from jobmuster.runtime.plugins import PluginError
 from jobmuster.runtime.registry import Registry
@@ -83,3 +83,12 @@ def test_an_option_is_the_flag_or_the_variable_or_the_default(
         monkeypatch.setenv("BUNDLE_SIZE", variable)
     sized = plugin(options=lambda: [Option("size", "How large.", "default", "BUNDLE_SIZE")])
     assert Registry([sized], values).options == {"size": wanted}
+
+
+def test_a_describing_hook_can_read_the_options():
+    def podsets(view):
+        return [PodSet(name="main", count=int(view.options["size"]), template={}, path=())]
+
+    sized = plugin("sized", options=lambda: [Option("size", "How large.")], podsets=podsets)
+    (podset,) = Registry([sized], {"size": "3"}).podsets(bundle("a"))
+    assert podset.count == 3

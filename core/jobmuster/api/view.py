@@ -22,6 +22,10 @@ class Describer(Protocol):
     Each question may raise InvalidSpec. For a kind that no plugin knows the answers are empty.
     """
 
+    @property
+    def options(self) -> Mapping[str, str]:
+        """The values of the options that plugins declared, by name."""
+
     def knows(self, obj: Json) -> bool: ...
 
     def podsets(self, obj: Json) -> Sequence[PodSet]: ...
@@ -43,10 +47,6 @@ class View(Describer, Protocol):
 
     @property
     def now(self) -> datetime: ...
-
-    @property
-    def options(self) -> Mapping[str, str]:
-        """The values of the options that plugins declared, by name."""
 
     @property
     def kind(self) -> Kind:
