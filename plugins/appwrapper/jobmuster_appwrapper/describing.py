@@ -1,0 +1,86 @@
+"""A wrapper as one gang: its podsets, ranks and topology are those of what it wraps."""
+
+from attrs import evolve
+
+from jobmuster import (
+    Describer,
+    Field,
+    Health,
+    HealthState,
+    Json,
+    PodSet,
+    RankOrdering,
+    TopologyRequest,
+    dig,
+    find_condition,
+    has_condition,
+)
+from jobmuster_appwrapper.building import build
+from jobmuster_appwrapper.components import read_components
+from jobmuster_appwrapper.names import PODS_READY, UNHEALTHY, WAITING, Phase, is_managed
+from jobmuster_appwrapper.podsets import in_rank_order, podsets_of
+from jobmuster_appwrapper.settings import Settings
+from jobmuster_appwrapper.validation import check_podset_count
+
+
+def podsets(wrapper: Json, view: Describer) -> list[PodSet]:
+    """With `podSetInfos` applied, so that the core sees when the pods are Kueue's to place."""
+    if not is_managed(wrapper):
+        return []
+    settings = Settings.read(view.options)
+    found = []
+    for component in read_components(wrapper):
+        wrapped = podsets_of(component, view)
+        built = Field(build(wrapper, component, wrapped, settings))
+        found += [
+            evolve(
+                podset.inner,
+                name=podset.name,
+                template=built.at(podset.inner.path).mapping(),
+                path=("spec", "components", component.index, "template", *podset.inner.path),
+            )
+            for podset in wrapped
+        ]
+    check_podset_count(len(found))
+    return found
+
+
+def rank_ordering(wrapper: Json, view: Describer) -> list[RankOrdering]:
+    return [
+        ordering
+        for component in read_components(wrapper)
+        for ordering in in_rank_order(component, podsets_of(component, view), view)
+    ]
+
+
+def topology_request(wrapper: Json, podset: PodSet, view: Describer) -> TopologyRequest | None:
+    component = read_components(wrapper)[int(podset.path[2])]
+    wrapped = next(p for p in podsets_of(component, view) if p.name == podset.name)
+    if not wrapped.is_described:
+        return None
+    with component.blamed():
+        inner = evolve(wrapped.inner, template=podset.template)
+        return view.topology_request(component.template.value, inner)
+
+
+def health(wrapper: Json) -> Health:
+    phase = dig(wrapper, "status", "phase") or Phase.EMPTY
+    if phase == Phase.SUCCEEDED:
+        return Health(HealthState.SUCCEEDED, phase)
+    if phase == Phase.FAILED:
+        return _explained(HealthState.FAILED, wrapper, phase, UNHEALTHY)
+    if dig(wrapper, "spec", "suspend"):
+        return Health(HealthState.SUSPENDED, Phase.SUSPENDED, "spec.suspend is true")
+    if phase == Phase.SUSPENDING:
+        return Health(HealthState.SUSPENDED, phase, "its components are being deleted")
+    if has_condition(wrapper, PODS_READY) and not has_condition(wrapper, UNHEALTHY):
+        return Health(HealthState.READY, phase)
+    return _explained(HealthState.PROGRESSING, wrapper, phase, WAITING, UNHEALTHY)
+
+
+def _explained(state: HealthState, wrapper: Json, phase: str, *conditions: str) -> Health:
+    for name in conditions:
+        condition = find_condition(wrapper, name)
+        if condition and condition["status"] == "True":
+            return Health(state, condition["reason"], condition["message"])
+    return Health(state, phase)

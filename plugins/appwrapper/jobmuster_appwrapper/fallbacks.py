@@ -1,0 +1,125 @@
+"""Kinds that are commonly wrapped, described here until a plugin of their own takes over."""
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from jobmuster import (
+    Describer,
+    Field,
+    Health,
+    HealthState,
+    InvalidSpec,
+    Json,
+    PodSet,
+    RankOrdering,
+    Resource,
+    dig,
+    find_condition,
+    job_health,
+    replica_podsets,
+)
+
+JOBSET = Resource("jobset.x-k8s.io/v1alpha2", "JobSet", "jobsets")
+PYTORCHJOB = Resource("kubeflow.org/v1", "PyTorchJob", "pytorchjobs")
+RAYCLUSTER = Resource("ray.io/v1", "RayCluster", "rayclusters")
+RAYJOB = Resource("ray.io/v1", "RayJob", "rayjobs")
+RESOURCES = (JOBSET, PYTORCHJOB, RAYCLUSTER, RAYJOB)
+
+
+def podsets(obj: Json, view: Describer) -> Sequence[PodSet]:
+    if obj["kind"] == JOBSET.kind:
+        return _jobset_podsets(obj, view)
+    if obj["kind"] == PYTORCHJOB.kind:
+        return replica_podsets(obj, "pytorchReplicaSpecs", ("Master", "Worker"))
+    return _ray_podsets(
+        obj, ("spec", "rayClusterSpec") if obj["kind"] == RAYJOB.kind else ("spec",)
+    )
+
+
+def rank_ordering(obj: Json, podsets: Sequence[PodSet]) -> Sequence[RankOrdering]:
+    if obj["kind"] == PYTORCHJOB.kind:
+        return [RankOrdering(p.name, "training.kubeflow.org/replica-index") for p in podsets]
+    if obj["kind"] == JOBSET.kind:
+        return [
+            RankOrdering(
+                podset.name,
+                "batch.kubernetes.io/job-completion-index",
+                subgroup_label="jobset.sigs.k8s.io/job-index",
+                subgroup_count=entry["replicas"].integer(1),
+            )
+            for podset, entry in zip(podsets, _replicated_jobs(obj), strict=True)
+        ]
+    return []
+
+
+def health(obj: Json) -> Health | None:
+    if obj["kind"] == PYTORCHJOB.kind:
+        return job_health(obj)
+    if obj["kind"] == JOBSET.kind:
+        return _jobset_health(obj)
+    # Ray reports failures that it then recovers from, so only a job's success is believed.
+    outcome = dig(obj, "status", "jobDeploymentStatus"), dig(obj, "status", "jobStatus")
+    return Health(HealthState.SUCCEEDED) if outcome == ("Complete", "SUCCEEDED") else None
+
+
+def _replicated_jobs(jobset: Json) -> list[Field]:
+    return Field(jobset)["spec"]["replicatedJobs"].elements()
+
+
+def _jobset_podsets(jobset: Json, view: Describer) -> list[PodSet]:
+    order = Field(jobset)["spec"]["startupPolicy"]["startupPolicyOrder"].string()
+    found = []
+    for index, entry in enumerate(_replicated_jobs(jobset)):
+        job = entry["template"].mapping() | {"apiVersion": "batch/v1", "kind": "Job"}
+        try:
+            (podset,) = view.podsets(job)
+        except InvalidSpec as error:
+            raise InvalidSpec(f"{entry['template'].path}.{error.field}", error.problem) from None
+        found.append(
+            evolve(
+                podset,
+                name=f"job-{index}",
+                role=entry["name"].string(),
+                count=podset.count * entry["replicas"].integer(1, minimum=0),
+                path=("spec", "replicatedJobs", index, "template", *podset.path),
+                is_staged=bool(entry["dependsOn"].elements()) or (order == "InOrder" and index > 0),
+            )
+        )
+    return found
+
+
+def _jobset_health(jobset: Json) -> Health:
+    for name, state in (
+        ("Failed", HealthState.FAILED),
+        ("Completed", HealthState.SUCCEEDED),
+        ("Suspended", HealthState.SUSPENDED),
+    ):
+        condition = find_condition(jobset, name) or {}
+        if condition.get("status") == "True":
+            return Health(state, condition.get("reason", ""), condition.get("message", ""))
+    jobs = dig(jobset, "status", "replicatedJobsStatus") or ()
+    is_up = any(job.get("ready") for job in jobs)
+    return Health(HealthState.READY if is_up else HealthState.PROGRESSING)
+
+
+def _ray_podsets(obj: Json, root: tuple[str, ...]) -> list[PodSet]:
+    cluster = Field(obj).at(root)
+    if cluster.value is None:
+        # A RayJob may run on a cluster that exists already.
+        return []
+
+    def podset(name: str, count: int, *group: str | int) -> PodSet:
+        return PodSet(
+            name=name,
+            count=count,
+            template=cluster.at(group)["template"].required().mapping(),
+            path=(*root, *group, "template"),
+            is_staged=name != "head",
+        )
+
+    workers = [
+        podset(f"group-{index}", group["replicas"].integer(1, minimum=0), "workerGroupSpecs", index)
+        for index, group in enumerate(cluster["workerGroupSpecs"].elements())
+    ]
+    return [podset("head", 1, "headGroupSpec"), *workers]

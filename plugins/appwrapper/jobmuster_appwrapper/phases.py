@@ -1,0 +1,190 @@
+"""The phase machine. Each pass makes at most one transition, so each is stored and counted."""
+
+from collections.abc import Callable
+
+from jobmuster import Child, Event, Field, InvalidSpec, Json, Plan, Refusal, View, is_terminating
+from jobmuster_appwrapper.components import Component
+from jobmuster_appwrapper.names import (
+    DELETING_RESOURCES,
+    PODS_READY,
+    QUOTA_RESERVED,
+    RESOURCES_DEPLOYED,
+    UNHEALTHY,
+    WAITING,
+    Phase,
+)
+from jobmuster_appwrapper.podsets import podsets_of
+from jobmuster_appwrapper.running import EVICTED, Running
+from jobmuster_appwrapper.teardown import tear_down
+from jobmuster_appwrapper.validation import check_new
+from jobmuster_appwrapper.wrapper import Wrapper
+
+_FATAL_CAUSES = ("AlreadyExists", "Invalid", "NotFound")
+_ACTIVE = (Phase.RESUMING, Phase.RUNNING, Phase.RESETTING)
+
+
+def plan(obj: Json, view: View) -> Plan:
+    wrapper = Wrapper(obj, view)
+    status = wrapper.status
+    if is_terminating(obj):
+        _terminating(wrapper)
+    elif wrapper.is_suspended and status.phase in _ACTIVE:
+        status.events.append(Event("Suspending", "Deleting the components: spec.suspend is true"))
+        wrapper.leave_for(Phase.SUSPENDING)
+    elif step := _STEPS.get(status.phase):
+        step(wrapper)
+    else:
+        Field(obj)["status"]["phase"].choice(list(filter(None, _STEPS)), "")
+    return wrapper.plan()
+
+
+def _new(wrapper: Wrapper) -> None:
+    """Kueue does not wait for the podsets, so they are in the very first write."""
+    status = wrapper.status
+    entries = [status.entry(component) for component in wrapper.components]
+    try:
+        check_new(wrapper.obj, wrapper.components, wrapper.allowed, wrapper.view)
+    except InvalidSpec as error:
+        wrapper.fail("CreateFailed", str(error))
+        return
+    for component, entry in zip(wrapper.components, entries, strict=True):
+        entry["podSets"] = [podset.entry() for podset in podsets_of(component, wrapper.view)]
+    status.enter(Phase.SUSPENDED)
+
+
+def _suspended(wrapper: Wrapper) -> None:
+    if wrapper.is_suspended:
+        return
+    wrapper.finalizer = True
+    for condition in (QUOTA_RESERVED, RESOURCES_DEPLOYED):
+        wrapper.status.set(condition, True, Phase.RESUMING)
+    for condition in (PODS_READY, UNHEALTHY):
+        wrapper.status.set(condition, False, Phase.RESUMING)
+    wrapper.status.enter(Phase.RESUMING)
+
+
+def _resuming(wrapper: Wrapper) -> None:
+    status = wrapper.status
+    absent = [c for c in wrapper.components if not (o := wrapper.live(c)) or is_terminating(o)]
+    try:
+        children = [wrapper.child(component) for component in absent]
+    except InvalidSpec as error:
+        wrapper.fail("CreateFailed", str(error))
+        return
+    tried = {
+        component.index: _obstacle(wrapper, component, child)
+        for component, child in zip(absent, children, strict=True)
+    }
+    for component in wrapper.components:
+        _note_creation(wrapper, component, component.index not in tried, tried.get(component.index))
+    if not absent:
+        status.drop(WAITING)
+        status.enter(Phase.RUNNING)
+        return
+    if refused := list(filter(None, tried.values())):
+        worst = max(refused, key=lambda refusal: refusal.cause in _FATAL_CAUSES)
+        message = f"Cannot create {worst.resource.kind} {worst.name}: {worst.message}"
+        if worst.cause in _FATAL_CAUSES:
+            wrapper.fail("CreateFailed", message)
+            return
+        if wrapper.is_past(status.since(RESOURCES_DEPLOYED) + wrapper.tolerance.admission_grace):
+            wrapper.retry("CreateFailed", message)
+            return
+        status.set(WAITING, True, worst.reason, message)
+    wrapper.wanted = children
+
+
+def _obstacle(wrapper: Wrapper, component: Component, child: Child) -> Refusal | None:
+    key = "create", child.resource, child.name
+    if wrapper.live(component):
+        return Refusal(*key, "BeingDeleted", "it is being deleted")
+    return next((r for r in wrapper.view.refusals if (r.verb, r.resource, r.name) == key), None)
+
+
+def _note_creation(
+    wrapper: Wrapper, component: Component, exists: bool, refusal: Refusal | None
+) -> None:
+    wrapper.status.entry(component).update(
+        name=component.name, kind=component.kind, apiVersion=component.api_version
+    )
+    conditions = wrapper.status.of(component)
+    if exists:
+        conditions.set(RESOURCES_DEPLOYED, True, "ComponentCreatedSuccessfully")
+    elif refusal:
+        conditions.set(RESOURCES_DEPLOYED, False, "ComponentCreationErrored", refusal.message)
+    else:
+        conditions.set(RESOURCES_DEPLOYED, None, "ComponentCreationInitiated")
+
+
+def _resetting(wrapper: Wrapper) -> None:
+    status = wrapper.status
+    status.clear(PODS_READY, Phase.RESETTING)
+    if status.holds(RESOURCES_DEPLOYED):
+        if tear_down(wrapper):
+            # Stored by itself, so that the next attempt's clocks start anew.
+            status.set(RESOURCES_DEPLOYED, False, Phase.RESETTING)
+        return
+    resume_at = status.since(UNHEALTHY) + wrapper.tolerance.reset_pause
+    if status.reason(UNHEALTHY) == EVICTED or wrapper.is_past(resume_at):
+        status.set(RESOURCES_DEPLOYED, True, Phase.RESUMING)
+        status.enter(Phase.RESUMING)
+
+
+def _suspending(wrapper: Wrapper) -> None:
+    if _release(wrapper, Phase.SUSPENDED):
+        for condition in (PODS_READY, UNHEALTHY):
+            wrapper.status.clear(condition, Phase.SUSPENDED)
+        wrapper.status.enter(Phase.SUSPENDED)
+
+
+def _failed(wrapper: Wrapper) -> None:
+    status, delay = wrapper.status, wrapper.tolerance.deletion_delay
+    is_intact = status.holds(RESOURCES_DEPLOYED) and not status.holds(DELETING_RESOURCES)
+    if delay and is_intact and not wrapper.is_suspended:
+        if status.reason(DELETING_RESOURCES) != "DeletionPaused":
+            message = "The components are kept for inspection. Suspend the wrapper to delete them."
+            status.set(DELETING_RESOURCES, False, "DeletionPaused", message)
+            # An earlier reset may have left it False.
+            status.restart_clock(DELETING_RESOURCES)
+        if not wrapper.is_past(status.since(DELETING_RESOURCES) + delay):
+            return
+    _release(wrapper, Phase.FAILED)
+
+
+def _succeeded(wrapper: Wrapper) -> None:
+    status = wrapper.status
+    if not status.holds(RESOURCES_DEPLOYED):
+        return
+    expiry = status.since(RESOURCES_DEPLOYED) + wrapper.tolerance.success_ttl
+    if (status.holds(DELETING_RESOURCES) or wrapper.is_past(expiry)) and tear_down(wrapper):
+        status.set(RESOURCES_DEPLOYED, False, Phase.SUCCEEDED)
+
+
+def _terminating(wrapper: Wrapper) -> None:
+    # `kubectl delete --cascade=orphan` asks for the components to be left running.
+    if "orphan" in wrapper.obj["metadata"]["finalizers"] or _release(wrapper, Phase.TERMINATING):
+        wrapper.finalizer = False
+    else:
+        wrapper.leave_for(Phase.TERMINATING)
+
+
+def _release(wrapper: Wrapper, reason: Phase) -> bool:
+    """Gives the quota back once nothing is left. Returns whether that is so."""
+    if not tear_down(wrapper):
+        return False
+    for condition in (RESOURCES_DEPLOYED, QUOTA_RESERVED):
+        if wrapper.status.reason(condition) != reason:
+            wrapper.status.set(condition, False, reason)
+    return True
+
+
+_STEPS: dict[str, Callable[[Wrapper], None]] = {
+    Phase.EMPTY: _new,
+    Phase.SUSPENDED: _suspended,
+    Phase.RESUMING: _resuming,
+    Phase.RUNNING: lambda wrapper: Running(wrapper).decide(),
+    Phase.RESETTING: _resetting,
+    Phase.SUSPENDING: _suspending,
+    Phase.FAILED: _failed,
+    Phase.SUCCEEDED: _succeeded,
+}

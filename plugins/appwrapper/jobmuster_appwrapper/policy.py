@@ -1,0 +1,103 @@
+"""The admission policy that keeps anyone from gaining the controller's rights by wrapping."""
+
+from collections.abc import Sequence
+
+from jobmuster import Json, Resource
+from jobmuster_appwrapper.names import APPWRAPPER, MAX_NAME
+
+_API_VERSION = "admissionregistration.k8s.io/v1"
+_NAME = "appwrappers.jobmuster.dev"
+_IMMUTABLE = {
+    "spec.components[].template": "{}.spec.components.map(c, c.template)",
+    "the paths and replicas of spec.components[].podSets": (
+        "{}.spec.components.map(c, c.?podSets.orValue([])"
+        ".map(p, p.path + ' ' + string(p.?replicas.orValue(1))))"
+    ),
+    "spec.managedBy": "{}.spec.?managedBy.orValue('')",
+    **{
+        f"the label {label}": f"{{}}.metadata.?labels[?'{label}'].orValue('')"
+        for label in ("workload.codeflare.dev/user", "workload.codeflare.dev/userid")
+    },
+}
+
+
+def admission_policy(allowed: Sequence[Resource], *, checks_rights: bool) -> list[Json]:
+    """The policy and its binding.
+
+    Rights are checked on creation alone. Templates never change after it, and so someone with
+    fewer rights, such as Kueue, can still suspend the wrapper.
+    """
+    rule = {
+        "apiGroups": [APPWRAPPER.group],
+        "apiVersions": ["*"],
+        "resources": [APPWRAPPER.plural],
+        "operations": ["CREATE", "UPDATE"],
+    }
+    variables = {
+        "kinds": "object.spec.components.map(c, c.template.apiVersion + '/' + c.template.kind)",
+        "unlisted": f"variables.kinds.filter(k, !(k in {[_key(r) for r in allowed]}))",
+    }
+    on_create = [*_shape(), *map(_right_to_create, allowed if checks_rights else ())]
+    on_update = [
+        {
+            "expression": f"{part.format('object')} == {part.format('oldObject')}",
+            "message": f"{name} cannot be changed",
+        }
+        for name, part in _IMMUTABLE.items()
+    ]
+    policy = {
+        "failurePolicy": "Fail",
+        "matchConstraints": {"resourceRules": [rule]},
+        "variables": [{"name": name, "expression": text} for name, text in variables.items()],
+        "validations": _only_on("CREATE", on_create) + _only_on("UPDATE", on_update),
+    }
+    binding = {"policyName": _NAME, "validationActions": ["Deny"]}
+    return [
+        {"apiVersion": _API_VERSION, "kind": kind, "metadata": {"name": _NAME}, "spec": spec}
+        for kind, spec in (
+            ("ValidatingAdmissionPolicy", policy),
+            ("ValidatingAdmissionPolicyBinding", binding),
+        )
+    ]
+
+
+def _shape() -> list[Json]:
+    return [
+        {
+            "expression": "size(variables.unlisted) == 0",
+            "messageExpression": "'spec.components: ' + variables.unlisted[0]"
+            " + ' is not among the kinds that may be wrapped (--appwrapper-kinds)'",
+            "message": "spec.components: a kind is not among those that may be wrapped",
+        },
+        {
+            "expression": "object.spec.components.all(c, "
+            "c.template.?metadata.?namespace.orValue('') in ['', request.namespace])",
+            "message": "spec.components: a template names another namespace than the AppWrapper's",
+        },
+        {
+            "expression": f"size(object.metadata.name) <= {MAX_NAME}",
+            "message": f"metadata.name: may have at most {MAX_NAME} characters",
+        },
+    ]
+
+
+def _right_to_create(resource: Resource) -> Json:
+    """One validation for each kind, since an expression's cost limit affords only two checks."""
+    return {
+        "expression": f"!('{_key(resource)}' in variables.kinds) || "
+        f"authorizer.group('{resource.group}').resource('{resource.plural}')"
+        ".namespace(request.namespace).check('create').allowed()",
+        "message": f"spec.components: you may not create {resource} here, so you may not wrap one",
+        "reason": "Forbidden",
+    }
+
+
+def _only_on(operation: str, validations: Sequence[Json]) -> list[Json]:
+    return [
+        v | {"expression": f"request.operation != '{operation}' || ({v['expression']})"}
+        for v in validations
+    ]
+
+
+def _key(resource: Resource) -> str:
+    return f"{resource.api_version}/{resource.kind}"

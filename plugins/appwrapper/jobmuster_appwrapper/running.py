@@ -1,0 +1,176 @@
+"""The rules of the Running phase. The first that applies decides."""
+
+from collections.abc import Sequence
+
+from jobmuster import GATE, HealthState, InvalidSpec, Json, Placement, dig, name_some
+from jobmuster_appwrapper.census import SUCCEEDED, Standing, pods_in, take_census
+from jobmuster_appwrapper.names import (
+    PODS_READY,
+    QUOTA_RESERVED,
+    RESOURCES_DEPLOYED,
+    UNHEALTHY,
+    WAITING,
+    Phase,
+)
+from jobmuster_appwrapper.wrapper import Wrapper
+
+EVICTED = "EvictedByPlacement"
+"""The reason for a reset that is no fault of the job's. It has no pause, cost or limit."""
+
+
+class Running:
+    def __init__(self, wrapper: Wrapper) -> None:
+        self._wrapper, self._status = wrapper, wrapper.status
+        self._placement = wrapper.view.placement or Placement()
+        self._all = take_census(wrapper)
+        self._unfinished = [s for s in self._all if not s.is_in(HealthState.SUCCEEDED)]
+        self._expected = sum(standing.expected for standing in self._unfinished)
+        self._evicted = [
+            standing
+            for standing in self._unfinished
+            if any(pod["metadata"]["uid"] in self._placement.evicted for pod in standing.pods)
+        ]
+        self._moving: list[int] | None = wrapper.view.state.get("moving")
+        """The components that placement took pods from, until all pods run again."""
+
+    def decide(self) -> None:
+        for standing in self._all:
+            if standing.is_in(HealthState.SUCCEEDED):
+                self._status.of(standing.component).set(SUCCEEDED, True, "ComponentSucceeded")
+        self._show_waiting()
+        for rule in (
+            self._make_way,
+            self._check_components,
+            self._check_success,
+            self._check_failed_pods,
+            self._check_nodes,
+        ):
+            if rule():
+                return
+        self._status.clear(UNHEALTHY, "FoundNoFailedPods")
+        self._check_enough_pods()
+
+    def _show_waiting(self) -> None:
+        """A gang that lacks pods is not waiting for room, and its clocks run on."""
+        placement, status = self._placement, self._status
+        is_held = any(map(_is_gated, pods_in(self._unfinished, "Pending")))
+        if not (placement.is_waiting and (is_held or self._evicted)):
+            status.clear(WAITING, "Placed")
+        elif placement.reason:
+            status.set(WAITING, True, placement.reason, placement.message)
+        elif self._have_enough("Pending") and not status.holds(WAITING):
+            status.set(WAITING, True, "Placing", "The pods are about to be placed.")
+
+    def _make_way(self) -> bool:
+        """An eviction is recorded before the core carries it out, so it never costs a retry."""
+        if self._evicted and self._placement.is_requeued:
+            self._reset_for_free(self._placement.message)
+            return True
+        if self._evicted:
+            indexes = {standing.component.index for standing in self._evicted}
+            self._moving = sorted(indexes.union(self._moving or ()))
+            self._wrapper.state = {"moving": self._moving}
+        return False
+
+    def _check_components(self) -> bool:
+        # A bare pod's failure is a failed pod, which has a grace period.
+        failed = [s for s in self._unfinished if s.is_in(HealthState.FAILED) and not s.is_pod]
+        missing = [s for s in self._unfinished if s.is_missing and s not in failed]
+        remade = [s for s in missing if s.is_pod and s.component.index in (self._moving or ())]
+        if lost := [str(s.component) for s in missing if s not in remade]:
+            self._wrapper.fail("MissingComponent", f"Deleted by someone else: {name_some(lost)}")
+        elif failed:
+            health = failed[0].health
+            why = health and (health.message or health.reason)
+            message = f"{failed[0].component} has failed" + (f": {why}" if why else "")
+            if failed[0].component.index in (self._moving or ()):
+                # Its own controller took the eviction for a failure.
+                self._reset_for_free(message)
+            else:
+                self._wrapper.retry("FailedComponent", message)
+        else:
+            try:
+                self._wrapper.wanted = [self._wrapper.child(s.component) for s in remade]
+            except InvalidSpec as error:
+                self._wrapper.fail("CreateFailed", str(error))
+        return self._status.phase != Phase.RUNNING
+
+    def _check_success(self) -> bool:
+        """Pods are counted only for kinds that give no verdict of their own."""
+        rest = [standing for standing in self._unfinished if standing.has_podsets]
+        if any(standing.health for standing in rest):
+            return False
+        if pods_in(rest, "Pending", "Running", "Failed") or not self._have_enough():
+            return False
+        self._status.set(QUOTA_RESERVED, False, Phase.SUCCEEDED)
+        self._status.set(RESOURCES_DEPLOYED, True, Phase.SUCCEEDED)
+        self._status.clear(UNHEALTHY, Phase.SUCCEEDED)
+        self._wrapper.leave_for(Phase.SUCCEEDED)
+        return True
+
+    def _check_failed_pods(self) -> bool:
+        wrapper, status = self._wrapper, self._status
+        failed = [pod for standing in self._unfinished for pod in self._unmended(standing)]
+        if not failed:
+            return False
+        message = f"Failed pods: {_names(failed)}"
+        wrapper.mark_unhealthy("FoundFailedPods", message)
+        deadline = status.since(UNHEALTHY, WAITING) + wrapper.tolerance.failure_grace
+        if not status.holds(WAITING) and wrapper.is_past(deadline):
+            wrapper.retry("FoundFailedPods", message)
+        return True
+
+    def _unmended(self, standing: Standing) -> list[Json]:
+        """A kind that judges itself may keep failed pods that it has replaced, as a Job does."""
+        failed = pods_in([standing], "Failed")
+        others = pods_in([standing], "Pending", "Running", "Succeeded")
+        if standing.health and len(others) >= standing.expected:
+            return list(filter(self._wrapper.tolerance.is_terminal, failed))
+        return failed
+
+    def _check_nodes(self) -> bool:
+        autopilot, view = self._wrapper.settings.autopilot, self._wrapper.view
+        leaving = [p for p in pods_in(self._unfinished, "Running") if autopilot.must_leave(p, view)]
+        if leaving:
+            message = f"Pods on nodes that Autopilot has flagged: {_names(leaving)}"
+            self._wrapper.retry("AutopilotNoExecute", message, is_free=True)
+        return bool(leaving)
+
+    def _check_enough_pods(self) -> None:
+        wrapper, status = self._wrapper, self._status
+        if self._have_enough():
+            status.set(PODS_READY, True, "SufficientPodsReady")
+            if not self._evicted:
+                wrapper.state = {}
+            return
+        status.clear(PODS_READY, "InsufficientPodsReady")
+        if status.holds(WAITING):
+            return
+        tolerance = wrapper.tolerance
+        grace = (
+            tolerance.warmup_grace if self._have_enough("Pending") else tolerance.admission_grace
+        )
+        if wrapper.is_past(status.since(RESOURCES_DEPLOYED, PODS_READY, WAITING) + grace):
+            counts = (
+                f"{len(pods_in(self._unfinished, phase))} {phase.lower()}"
+                for phase in ("Pending", "Running", "Succeeded")
+            )
+            message = f"Expected {self._expected} pods, and found {', '.join(counts)}"
+            wrapper.retry("InsufficientPodsReady", message)
+
+    def _have_enough(self, *more_phases: str) -> bool:
+        return (
+            len(pods_in(self._unfinished, "Running", "Succeeded", *more_phases)) >= self._expected
+        )
+
+    def _reset_for_free(self, message: str) -> None:
+        self._wrapper.mark_unhealthy(EVICTED, message)
+        self._wrapper.leave_for(Phase.RESETTING)
+
+
+def _is_gated(pod: Json) -> bool:
+    return {"name": GATE} in (dig(pod, "spec", "schedulingGates") or ())
+
+
+def _names(pods: Sequence[Json]) -> str:
+    return name_some(sorted(pod["metadata"]["name"] for pod in pods))

@@ -1,0 +1,54 @@
+"""Deleting a wrapper's components, and waiting until their pods are gone too."""
+
+from jobmuster import POD, Json, controller_of, is_terminating, name_some
+from jobmuster_appwrapper.census import SUCCEEDED
+from jobmuster_appwrapper.names import DELETING_RESOURCES, RESOURCES_DEPLOYED
+from jobmuster_appwrapper.wrapper import Wrapper
+
+
+def tear_down(wrapper: Wrapper) -> bool:
+    """Returns whether nothing is left."""
+    status = wrapper.status
+    if not (status.holds(RESOURCES_DEPLOYED) or wrapper.children):
+        return True
+    started = status.since(DELETING_RESOURCES) if status.holds(DELETING_RESOURCES) else None
+    is_overdue = wrapper.is_past((started or wrapper.view.now) + wrapper.tolerance.forceful_grace)
+    unwatched = [str(c) for c in wrapper.components if not c.resource_among(wrapper.watched)]
+    pods = [pod for pod in wrapper.view.labelled(POD) if _is_awaited(pod, is_overdue)]
+    if unwatched and is_terminating(wrapper.obj):
+        # The garbage collector takes those components, but only once the wrapper has gone.
+        pods = list(filter(is_terminating, pods))
+    elif unwatched:
+        pods = list(wrapper.view.labelled(POD))
+    _note_deleted(wrapper)
+    if not (wrapper.children or pods):
+        status.set(DELETING_RESOURCES, False, "DeletionComplete")
+        return True
+    wrapper.remove = wrapper.children
+    if is_overdue:
+        wrapper.force_remove = pods or wrapper.children
+    message = ""
+    if unwatched:
+        message = f"Delete {name_some(unwatched)} by hand: its kind is not in --appwrapper-kinds."
+    elif refusal := next((r for r in wrapper.view.refusals if r.verb == "delete"), None):
+        message = f"Cannot delete {refusal.resource.kind} {refusal.name}: {refusal.message}"
+    elif is_overdue:
+        names = sorted({obj["metadata"]["name"] for obj in (*wrapper.children, *pods)})
+        message = f"Deleted but still there: {name_some(names)}. Check for finalizers."
+    status.set(DELETING_RESOURCES, True, "DeletionInitiated", message)
+    return False
+
+
+def _is_awaited(pod: Json, is_overdue: bool) -> bool:
+    """The label is no proof. A pod that no deletion of ours has reached is someone else's."""
+    return is_terminating(pod) or (controller_of(pod) is not None and not is_overdue)
+
+
+def _note_deleted(wrapper: Wrapper) -> None:
+    for component in wrapper.components:
+        conditions = wrapper.status.of(component)
+        conditions.drop(SUCCEEDED)
+        was_tried = conditions.reason(RESOURCES_DEPLOYED) not in ("", "ComponentCreationErrored")
+        if was_tried and wrapper.live(component) is None:
+            # Upstream's spelling, which clients may match on.
+            conditions.set(RESOURCES_DEPLOYED, False, "CompononetDeleted")

@@ -1,0 +1,63 @@
+"""How much trouble a wrapper bears: the operator's defaults under the wrapper's annotations."""
+
+import re
+from datetime import timedelta
+
+from attrs import frozen
+
+from jobmuster import Json, annotations_of, dig
+from jobmuster_appwrapper.durations import parse_duration
+from jobmuster_appwrapper.names import ANNOTATION_PREFIX
+
+_ZERO = timedelta()
+_INTEGER = re.compile(r"\s*[+-]?[0-9]{1,18}\s*")
+
+
+@frozen(kw_only=True)
+class Tolerance:
+    admission_grace: timedelta
+    warmup_grace: timedelta
+    failure_grace: timedelta
+    reset_pause: timedelta
+    retry_limit: int
+    forceful_grace: timedelta
+    success_ttl: timedelta
+    ceiling: timedelta
+    deletion_delay: timedelta = _ZERO
+    terminal_codes: frozenset[int] = frozenset()
+    retryable_codes: frozenset[int] = frozenset()
+
+    def of(self, wrapper: Json) -> "Tolerance":
+        """A malformed annotation counts as none, so that a slip cannot end a running job."""
+
+        def text(name: str) -> str:
+            return annotations_of(wrapper).get(ANNOTATION_PREFIX + name, "")
+
+        def period(name: str, default: timedelta) -> timedelta:
+            given = parse_duration(text(f"{name}PeriodDuration"))
+            return min(max(default if given is None else given, _ZERO), self.ceiling)
+
+        def codes(name: str) -> frozenset[int]:
+            return frozenset(map(int, filter(_INTEGER.fullmatch, text(name).split(","))))
+
+        ttl, limit = parse_duration(text("successTTLDuration")) or _ZERO, text("retryLimit")
+        return Tolerance(
+            admission_grace=period("admissionGrace", self.admission_grace),
+            warmup_grace=period("warmupGrace", self.warmup_grace),
+            failure_grace=period("failureGrace", self.failure_grace),
+            reset_pause=period("retryPause", self.reset_pause),
+            retry_limit=int(limit) if _INTEGER.fullmatch(limit) else self.retry_limit,
+            forceful_grace=period("forcefulDeletionGrace", self.forceful_grace),
+            success_ttl=ttl if _ZERO < ttl < self.success_ttl else self.success_ttl,
+            ceiling=self.ceiling,
+            deletion_delay=period("deletionOnFailureGrace", self.deletion_delay),
+            terminal_codes=codes("terminalExitCodes"),
+            retryable_codes=codes("retryableExitCodes"),
+        )
+
+    def is_terminal(self, failed_pod: Json) -> bool:
+        """Whether the pod exited in a way that no retry will cure."""
+        containers = dig(failed_pod, "status", "containerStatuses") or ()
+        codes = {code for c in containers if (code := dig(c, "state", "terminated", "exitCode"))}
+        is_unlisted = self.retryable_codes and codes - self.retryable_codes
+        return bool(codes & self.terminal_codes or is_unlisted)
