@@ -4,7 +4,7 @@ from jobmuster.api import schemas
 from jobmuster.api.fields import Field, InvalidSpec, quoted
 from jobmuster.api.health import Health, HealthState
 from jobmuster.api.hooks import hookimpl
-from jobmuster.api.kinds import Access, Column, Counter, Kind, Option, Owned
+from jobmuster.api.kinds import Access, Column, Counter, Kind, Option, Owned, Scale
 from jobmuster.api.objects import (
     annotations_of,
     clone,
@@ -26,8 +26,9 @@ from jobmuster.api.topology import GATE, Placement, Slice, TopologyRequest
 from jobmuster.api.view import Describer, Unreadable, View
 from jobmuster.kube.quantities import parse_quantity
 from jobmuster.kube.selectors import matches
-from jobmuster.lifecycle.declaration import JOB_OPTIONS, job_kind
-from jobmuster.lifecycle.framework import Framework, Job, Tally
+from jobmuster.lifecycle.conventions import TRAINING_OPERATOR, Conventions
+from jobmuster.lifecycle.declaration import job_kind
+from jobmuster.lifecycle.framework import Framework, Job, Tally, add_env
 from jobmuster.lifecycle.planner import plan_job
 from jobmuster.lifecycle.pods import How, Trouble, ending_of, phase_of, trouble_of
 from jobmuster.lifecycle.spec import replica_podsets
@@ -37,14 +38,15 @@ from jobmuster.lifecycle.waiting import from_refusals as trouble_from_refusals
 
 __all__ = [
     "GATE",
-    "JOB_OPTIONS",
     "NODE",
     "POD",
     "SECRET",
     "SERVICE",
+    "TRAINING_OPERATOR",
     "Access",
     "Child",
     "Column",
+    "Conventions",
     "Counter",
     "Describer",
     "Event",
@@ -66,6 +68,7 @@ __all__ = [
     "RankOrdering",
     "Refusal",
     "Resource",
+    "Scale",
     "Slice",
     "Tally",
     "Task",
@@ -75,6 +78,7 @@ __all__ = [
     "Trouble",
     "Unreadable",
     "View",
+    "add_env",
     "annotations_of",
     "clone",
     "controller_of",

@@ -21,3 +21,11 @@ from jobmuster.cli.go_flags import translate
 )
 def test_a_go_command_line_is_put_in_our_spelling(given, kept, dropped):
     assert translate(given.split()) == (kept.split(), dropped.split())
+
+
+def test_a_flag_that_a_plugin_declares_is_kept_with_its_value():
+    given = ["-ring-init-container-image", "Mirror/Alpine", "--ring-init-container-max-tries=3"]
+    assert translate(given, {"--ring-init-container-image"}) == (
+        ["--ring-init-container-image", "Mirror/Alpine"],
+        ["--ring-init-container-max-tries"],
+    )

@@ -1,39 +1,33 @@
-"""A second framework gets the whole life cycle from podsets and a success rule."""
+"""A second framework gets the whole life cycle from a few names."""
+
+from types import SimpleNamespace
 
 import jobmuster
-from jobmuster import HealthState, hookimpl
+from jobmuster import Health, HealthState, hookimpl
 from jobmuster.runtime.plugins import Plugin
 from jobmuster.runtime.registry import Registry
 from jobmuster.testing import Simulation
 
 FRAMEWORK = jobmuster.Framework(
     resource=jobmuster.Resource("example.com/v1", "RingJob", "ringjobs"),
-    label_prefix="example.com",
-    operator_name="ring-controller",
+    replica_specs="roles",
+    roles=["Node"],
+    worker="Node",
     container="ring",
     port_name="ring",
     default_port=7000,
-    has_succeeded=lambda job: job.has_completed("node"),
 )
 
 
-class Ring:
-    @hookimpl
-    def jobmuster_kinds(self, options):
-        spec = jobmuster.schemas.record({})
-        return [jobmuster.job_kind(FRAMEWORK, options, spec, replica_specs="roles")]
+def registry(**hooks):
+    return Registry([Plugin("ring", SimpleNamespace(jobmuster_framework=FRAMEWORK, **hooks))])
 
-    @hookimpl
-    def jobmuster_podsets(self, obj):
-        return jobmuster.replica_podsets(FRAMEWORK, obj, "roles", ["Node"])
 
-    @hookimpl
-    def jobmuster_plan(self, obj, view):
-        return jobmuster.plan_job(FRAMEWORK, obj, view)
-
-    @hookimpl
-    def jobmuster_health(self, obj):
-        return jobmuster.job_health(obj)
+def test_a_plugins_own_hook_takes_the_place_of_its_frameworks():
+    mine = Health(HealthState.READY, "Mine")
+    job = {"apiVersion": "example.com/v1", "kind": "RingJob"}
+    assert registry().health(job).state is HealthState.PROGRESSING
+    assert registry(jobmuster_health=hookimpl(lambda: mine)).health(job) == mine
 
 
 def test_a_job_is_run_retried_and_cleaned_up_under_its_own_names():
@@ -47,9 +41,9 @@ def test_a_job_is_run_retried_and_cleaned_up_under_its_own_names():
             "runPolicy": {"cleanPodPolicy": "All", "ttlSecondsAfterFinished": 5},
         },
     }
-    sim = Simulation(job, registry=Registry([Plugin("ring", Ring())]))
+    sim = Simulation(job, registry=registry())
     assert sim.pods["r-node-1"]["metadata"]["labels"] == {
-        "example.com/operator-name": "ring-controller",
+        "example.com/operator-name": "ringjob-controller",
         "example.com/job-name": "r",
         "example.com/replica-type": "node",
         "example.com/replica-index": "1",

@@ -15,6 +15,9 @@ class Option:
     help: str
     default: str = ""
     envvar: str | None = None
+    is_file: bool = False
+    """The flag names a file, and hooks get its text, read at the start. The default file may be
+    absent, which gives an empty text."""
 
 
 @frozen
@@ -34,6 +37,15 @@ class Column:
     name: str
     json_path: str
     type: str = "string"
+
+
+@frozen
+class Scale:
+    """The JSON paths of the `scale` subresource, which `kubectl scale` and autoscalers use."""
+
+    spec_replicas: str
+    status_replicas: str
+    label_selector: str
 
 
 @frozen
@@ -67,6 +79,7 @@ class Kind:
     schema: Json
     """The structural OpenAPI schema of the whole object."""
     columns: Sequence[Column] = ()
+    scale: Scale | None = None
     short_names: Sequence[str] = ()
     categories: Sequence[str] = ()
     crd_annotations: Mapping[str, str] = field(factory=dict)

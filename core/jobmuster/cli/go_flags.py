@@ -1,7 +1,7 @@
 """Accepting a command line that was written for a controller-runtime operator."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 IGNORED_VALUES = re.compile(
     r"--(webhook-(server-port|service-name|secret-name)|zap-(stacktrace-level|time-encoding)"
@@ -13,8 +13,11 @@ _FORMATS = {"console": "text"}
 _LEVELS = {"panic": "error", "warn": "warning"}
 
 
-def translate(args: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The arguments in our own spelling, and the flags that were dropped as meaningless here."""
+def translate(args: Sequence[str], declared: Collection[str] = ()) -> tuple[list[str], list[str]]:
+    """The arguments in our own spelling, and the flags that were dropped as meaningless here.
+
+    A flag that a plugin has `declared` has a meaning.
+    """
     kept, dropped = [], []
     rest = iter(args)
     for arg in rest:
@@ -22,6 +25,9 @@ def translate(args: Sequence[str]) -> tuple[list[str], list[str]]:
         if re.fullmatch(r"-[a-z]+(-[a-z-]+)(=.*)?|-(namespace|kubeconfig)(=.*)?", arg):
             arg = f"-{arg}"
         flag, has_value, value = arg.partition("=")
+        if flag in declared:
+            kept.append(arg)
+            continue
         if flag in ("--zap-encoder", "--zap-log-level") or IGNORED_VALUES.fullmatch(flag):
             value = (value if has_value else next(rest, "")).lower()
         if flag == "--zap-encoder":

@@ -39,7 +39,11 @@ class PluginCommand(click.Command):
         if clashes := taken & {f"--{name}" for name in registry.declared_options}:
             raise Failure(f"a plugin declares {', '.join(sorted(clashes))}, which is jobmuster's")
         ctx.meta["declared"] = list(registry.declared_options.values())
-        return super().parse_args(ctx, args)
+        return super().parse_args(ctx, self.respell(ctx, args))
+
+    def respell(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A chance to change the arguments, once the plugins' options are known."""
+        return args
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
         plugins = click.Option(

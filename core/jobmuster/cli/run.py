@@ -36,9 +36,10 @@ log = logging.getLogger(__name__)
 
 
 class RunCommand(PluginCommand):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        args, ctx.meta["dropped"] = translate(args)
-        return super().parse_args(ctx, args)
+    def respell(self, ctx: click.Context, args: list[str]) -> list[str]:
+        declared = {f"--{option.name}" for option in ctx.meta["declared"]}
+        args, ctx.meta["dropped"] = translate(args, declared)
+        return args
 
 
 def _address(ctx: click.Context, param: click.Parameter, value: str) -> Address | None:

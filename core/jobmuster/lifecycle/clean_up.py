@@ -17,7 +17,7 @@ def after(start: datetime, seconds: int) -> datetime:
     return start + timedelta(seconds=max(0, min(seconds, _CENTURY)))
 
 
-def clean_up(status: JobStatus, policy: RunPolicy, view: View, groups: list[Json]) -> Plan:
+def clean_up(status: JobStatus, policy: RunPolicy, view: View, others: list[Json]) -> Plan:
     ended = status.settle()
     pods = [
         pod
@@ -34,4 +34,4 @@ def clean_up(status: JobStatus, policy: RunPolicy, view: View, groups: list[Json
         expiry = after(ended, policy.ttl)
     if expiry and expiry <= view.now:
         return status.plan(delete=True)
-    return status.plan(remove=[*services, *pods, *groups], wake_at=expiry)
+    return status.plan(remove=[*services, *pods, *others], wake_at=expiry)

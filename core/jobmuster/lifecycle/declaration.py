@@ -4,50 +4,48 @@ import json
 from collections.abc import Mapping
 
 from jobmuster.api import schemas
-from jobmuster.api.kinds import Column, Kind, Owned
+from jobmuster.api.kinds import Column, Kind, Owned, Scale
 from jobmuster.api.resources import POD, SERVICE, Json
 from jobmuster.api.schemas import BOOLEAN, INT32, INT64, STRING, TIME, map_of, record, with_rule
 from jobmuster.lifecycle import spec as limits
 from jobmuster.lifecycle.framework import Framework
-from jobmuster.lifecycle.pod_groups import GANG_SCHEDULER, GangScheduler
-
-JOB_OPTIONS = (GANG_SCHEDULER,)
-"""The options of the shared life cycle, for a plugin's `jobmuster_options`."""
+from jobmuster.lifecycle.pod_groups import GangScheduler
 
 
-def job_kind(
-    framework: Framework, options: Mapping[str, str], spec: Json, *, replica_specs: str = ""
-) -> Kind:
-    """`spec` is the schema of the framework's own fields; `runPolicy` and the status are added.
-
-    `replica_specs` names the field, if any, that `replica_podsets` reads. It is added too.
-    """
-    spec = {**spec, "properties": {**spec["properties"], "runPolicy": _run_policy(framework)}}
+def job_kind(framework: Framework, options: Mapping[str, str]) -> Kind:
+    """The Kind that a framework's plugin declares, for one that has its own `jobmuster_kinds`."""
+    key, own = framework.replica_specs, framework.schema
+    shared = {"runPolicy": _run_policy(framework), key: _replica_specs(framework)}
+    spec = {
+        **own,
+        "properties": own["properties"] | shared,
+        "required": [*own.get("required", ()), key],
+    }
     # The field's own rule runs only while it is present both before and after.
     spec = with_rule(
         spec,
         "self.?runPolicy.?managedBy.hasValue() == oldSelf.?runPolicy.?managedBy.hasValue()",
         "runPolicy.managedBy cannot be changed",
     )
-    if replica_specs:
-        spec["properties"][replica_specs] = _replica_specs(framework)
-        spec["required"] = [*spec.get("required", ()), replica_specs]
     name = {**STRING, "maxLength": limits.MAX_NAME, "pattern": f"^{limits.JOB_NAME}$"}
     schema = record({"metadata": record({"name": name}), "spec": spec, "status": _status()}, "spec")
-    if replica_specs:
-        schema = _with_name_limit(schema, f"self.spec.{replica_specs}")
     scheduler = GangScheduler.configured(options)
-    groups = [Owned(scheduler.resource, labelled=False)] if scheduler else []
+    others = [*([scheduler.resource] if scheduler else []), *framework.owns]
+    counts = f".status.replicaStatuses.{framework.worker}"
+    scale = Scale(
+        f".spec.{key}.{framework.worker}.replicas", f"{counts}.active", f"{counts}.selector"
+    )
     return Kind(
         resource=framework.resource,
-        schema=schema,
+        schema=_with_name_limit(schema, f"self.spec.{key}"),
         columns=[
             Column("State", ".status.conditions[-1:].type"),
             Column("Age", ".metadata.creationTimestamp", "date"),
         ],
+        scale=scale if framework.is_scalable else None,
         is_job=True,
         is_managed=framework.is_managed,
-        owns=[Owned(POD), Owned(SERVICE), *groups],
+        owns=[Owned(POD), Owned(SERVICE), *(Owned(other, labelled=False) for other in others)],
         name_label=framework.label("job-name"),
         labels={framework.label("operator-name"): framework.operator_name},
         component=framework.operator_name,
@@ -96,7 +94,8 @@ def _run_policy(framework: Framework) -> Json:
         "queue": _immutable(STRING),
         "scheduleTimeoutSeconds": INT32,
     }
-    managers = {"enum": list(framework.managed_by)} if framework.managed_by else {}
+    allowed = framework.conventions.managed_by
+    managers = {"enum": list(allowed)} if allowed else {}
     clean = "|".join(limits.CLEAN_POD_POLICIES)
     return record(
         {

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
-from attrs import field, frozen
+from attrs import Factory, field, frozen
 
-from jobmuster.api.kinds import Counter
+from jobmuster.api.kinds import Counter, Option
 from jobmuster.api.objects import dig
+from jobmuster.api.plan import Child
 from jobmuster.api.podsets import PodSet
 from jobmuster.api.resources import Json, Resource
+from jobmuster.api.schemas import record
+from jobmuster.lifecycle.conventions import Conventions
 
 
 @frozen
@@ -39,6 +42,16 @@ class Job:
     def namespace(self) -> str:
         return str(self.obj["metadata"]["namespace"])
 
+    @cached_property
+    def masters(self) -> Sequence[str]:
+        """Those of the framework's `masters` that this job has."""
+        return [name for name in map(str.lower, self.framework.masters) if name in self.podsets]
+
+    @property
+    def leaders(self) -> Sequence[str]:
+        """The podsets that lead this job: its masters, or else its workers."""
+        return self.masters or [self.framework.worker.lower()]
+
     def tally(self, podset: str) -> Tally:
         return self.tallies.get(podset) or Tally()
 
@@ -51,6 +64,15 @@ class Job:
     def replica_name(self, podset: str, index: int) -> str:
         """The name of a replica's pod and of its service."""
         return f"{self.name}-{podset}-{index}"
+
+    def selector(self, podset: str) -> dict[str, str]:
+        """The labels that mark the pods and services of a podset."""
+        label = self.framework.label
+        return {
+            label("job-name"): self.name,
+            label("operator-name"): self.framework.operator_name,
+            label("replica-type"): podset,
+        }
 
     @cached_property
     def replica_names(self) -> Mapping[str, Sequence[str]]:
@@ -76,44 +98,75 @@ class Job:
         }
 
 
-def _is_any_active(job: Job) -> bool:
-    return any(tally.active for tally in job.tallies.values())
+def add_env(container: Json, variables: Mapping[str, object]) -> None:
+    """Appends variables. The last of two with one name wins, so a user's own needs no removing."""
+    added = [{"name": name, "value": str(value)} for name, value in variables.items()]
+    container["env"] = [*(container.get("env") or ()), *added]
 
 
 @frozen(kw_only=True)
 class Framework:
-    """A kind of job whose replicas are pods, each behind a headless service of its own name."""
+    """A kind of job whose replicas are pods, each behind a headless service of its own name.
+
+    A module that holds one as `jobmuster_framework` is a whole plugin: it gets every hook that it
+    does not implement itself.
+    """
 
     resource: Resource
-    label_prefix: str
-    """Children are labelled `<prefix>/job-name`, `operator-name`, `replica-type` and so on."""
-    operator_name: str
-    """The value of the `operator-name` label, and the source of events."""
+    conventions: Conventions = field(
+        default=Factory(lambda self: Conventions(self.resource.group), takes_self=True)
+    )
+    """By default, labels take the resource's group for their prefix."""
+    replica_specs: str = "replicaSpecs"
+    """The field of `spec` that maps each role to `{replicas, restartPolicy, template}`."""
+    roles: Sequence[str] = ("Worker",)
+    """The known roles, as the status spells them. Any other key gets pods too."""
+    masters: Sequence[str] = ()
+    """The roles that lead a job. Their pods are labelled `job-role: master`, and the job is
+    Running while one of them runs. A job that has none is led by its workers."""
+    worker: str = "Worker"
+    """The role that leads in a master's absence; then only its first pod is labelled."""
+    rank_order: Sequence[str] = ()
+    """The roles that come first in the whole job's ranks. The rest follow in `roles`' order."""
+    restart_policy: str = "Never"
+    """For a role that names none."""
+    is_scalable: bool = False
+    """Whether `kubectl scale` and autoscalers can set the number of workers."""
     container: str
     """The container that does the work. Every template must have it."""
     port_name: str
+    """That container's port for its peers. Kubernetes allows 15 characters."""
     default_port: int
-    managed_by: Sequence[str] = ()
-    """The values allowed in `runPolicy.managedBy`. The first one means this controller."""
-    counter_prefix: str = "jobmuster_jobs"
-    counter_labels: Mapping[str, str] = field(factory=dict)
+    """For a template that does not declare that port."""
+    schema: Json = field(factory=lambda: record({}))
+    """The schema of the framework's own fields of `spec`."""
+    options: Sequence[Option] = ()
+    """Flags, whose values come back as `Job.options`."""
+    owns: Sequence[Resource] = ()
+    """The resources of `companions`."""
 
-    has_succeeded: Callable[[Job], bool]
-    is_running: Callable[[Job], bool] = _is_any_active
-    is_master: Callable[[Job, str, int], bool] = lambda job, podset, index: False
-    """Whether a replica gets the label `<prefix>/job-role: master`."""
+    has_succeeded: Callable[[Job], bool] = lambda job: any(map(job.has_completed, job.leaders))
+    """By default, once all replicas of a leading role have."""
     tolerates_failure: Callable[[Job, str], bool] = lambda job, podset: False
     """Whether the job goes on when a pod of this podset fails under the policy Never."""
-    validate: Callable[[Job], None] = lambda job: None
+    validate: Callable[[Job], object] = lambda job: None
     """Raises InvalidSpec for whatever the shared checks do not cover."""
     configure: Callable[[Job, str, int, Json], None] = lambda job, podset, index, pod: None
     """Edits a replica's new pod in place, typically to tell it about its peers."""
+    companions: Callable[[Job], Sequence[Child]] = lambda job: ()
+    """Further children, which go when they are no longer listed or the job ends or is suspended."""
+
+    @property
+    def operator_name(self) -> str:
+        """The value of the `operator-name` label, and the source of events."""
+        return f"{self.resource.kind.lower()}-controller"
 
     def is_managed(self, obj: Json) -> bool:
-        return dig(obj, "spec", "runPolicy", "managedBy") in (None, *self.managed_by[:1])
+        manager = dig(obj, "spec", "runPolicy", "managedBy")
+        return manager in (None, *self.conventions.managed_by[:1])
 
     def label(self, name: str) -> str:
-        return f"{self.label_prefix}/{name}"
+        return self.conventions.label(name)
 
     def main_container(self, pod: Json) -> Json:
         """The working container of a pod or of a valid template."""
@@ -122,8 +175,8 @@ class Framework:
 
     def counter(self, transition: str) -> Counter:
         return Counter(
-            f"{self.counter_prefix}_{transition}_total",
+            f"{self.conventions.counter_prefix}_{transition}_total",
             f"Jobs counted as {transition}.",
-            self.counter_labels,
+            {"framework": self.container},
             namespace_label="job_namespace",
         )

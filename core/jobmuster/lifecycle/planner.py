@@ -37,8 +37,8 @@ def _is_ours(framework: Framework, obj: Json, view: View) -> bool:
     field = Field(obj)["spec"]["runPolicy"]["managedBy"]
     if framework.is_managed(obj):
         return True
-    if framework.managed_by:
-        field.required().choice(framework.managed_by, "")
+    if allowed := framework.conventions.managed_by:
+        field.required().choice(allowed, "")
     if view.children(POD):
         field.refuse("cannot be changed; the job's pods are no longer looked after")
     return False
@@ -51,12 +51,13 @@ class _Planner:
         self._status = JobStatus(framework, obj, view.now)
         self._scheduler = GangScheduler.configured(view.options)
         self._groups = list(view.children(self._scheduler.resource)) if self._scheduler else []
+        self._companions = [child for r in framework.owns for child in view.children(r)]
         self._pods = by_slot(framework, view.children(POD))
 
     def plan(self) -> Plan:
         status = self._status
         if status.is_finished:
-            return clean_up(status, self._policy, self._view, self._groups)
+            return clean_up(status, self._policy, self._view, [*self._groups, *self._companions])
         is_new = status.mark_created()
         try:
             job = read_job(self._framework, self._obj, self._view)
@@ -107,7 +108,7 @@ class _Planner:
         view = self._view
         refusals = [refusal for refusal in view.refusals if refusal.verb == "delete"]
         self._status.mark_waiting(waiting.from_refusals(refusals), announce=False)
-        remove = [*view.children(POD), *view.children(SERVICE), *self._groups]
+        remove = [*view.children(POD), *view.children(SERVICE), *self._groups, *self._companions]
         return self._status.plan(remove=remove)
 
     def _deadline(self) -> datetime | None:
@@ -188,14 +189,17 @@ class _Planner:
         status.count(job)
         if record.cause:
             status.mark_restarting(record.cause)
-        elif not record.draining and self._framework.is_running(job):
+        elif not record.draining and any(job.tally(name).active for name in job.leaders):
             status.mark_running()
         is_busy = bool(missing or leaving or review.undecided_until)
         self._explain(job, leaving, is_held=is_held, is_short=bool(missing), is_busy=is_busy)
         times = [self._deadline(), review.undecided_until, *map(waiting.overdue_at, leaving)]
+        companions = self._framework.companions(job)
+        wanted = {(child.resource.kind, child.name) for child in companions}
+        surplus += [c for c in self._companions if (c["kind"], c["metadata"]["name"]) not in wanted]
         return status.plan(
             remove=[*surplus, *leaving],
-            children=group if is_held else [*group, *missing],
+            children=group if is_held else [*group, *missing, *companions],
             wake_at=min((t for t in times if t and t > self._view.now), default=None),
         )
 

@@ -11,7 +11,7 @@ def build_pod(job: Job, name: str, index: int) -> Json:
     given = template.get("metadata") or {}
     metadata = {key: given[key] for key in ("annotations", "finalizers") if given.get(key)}
     metadata["labels"] = (given.get("labels") or {}) | _labels(job, name, index)
-    if framework.is_master(job, name, index):
+    if name in job.leaders and (job.masters or index == 0):
         metadata["labels"][framework.label("job-role")] = "master"
     pod = {"metadata": metadata, "spec": template["spec"]}
     # ExitCode is ours to act on, so the kubelet must let the pod fail.
@@ -42,13 +42,7 @@ def build_service(job: Job, name: str, index: int) -> Json:
 
 
 def _labels(job: Job, name: str, index: int) -> dict[str, str]:
-    label = job.framework.label
-    return {
-        label("operator-name"): job.framework.operator_name,
-        label("job-name"): job.name,
-        label("replica-type"): name,
-        label("replica-index"): str(index),
-    }
+    return job.selector(name) | {job.framework.label("replica-index"): str(index)}
 
 
 def _ports(job: Job, template: Json) -> list[Json]:

@@ -11,6 +11,7 @@ from jobmuster.api.podsets import PodSet
 from jobmuster.api.resources import Json
 from jobmuster.api.view import View
 from jobmuster.kube.quantities import parse_quantity
+from jobmuster.lifecycle.conventions import TRAINING_OPERATOR, Conventions
 from jobmuster.lifecycle.framework import Framework, Job
 
 MAX_REPLICAS = 20_000
@@ -49,7 +50,12 @@ class RunPolicy:
 
 
 def replica_podsets(
-    framework: Framework, obj: Json, key: str, roles: Sequence[str]
+    obj: Json,
+    key: str,
+    roles: Sequence[str],
+    *,
+    conventions: Conventions = TRAINING_OPERATOR,
+    restart_policy: str = "Never",
 ) -> list[PodSet]:
     """The podsets of `spec.<key>`, a map from role to `{replicas, restartPolicy, template}`.
 
@@ -71,9 +77,9 @@ def replica_podsets(
             name=name,
             role=known.get(name, spelling),
             count=spec["replicas"].integer(1, minimum=0, maximum=MAX_REPLICAS),
-            restart_policy=spec["restartPolicy"].choice(RESTART_POLICIES, "Never"),
+            restart_policy=spec["restartPolicy"].choice(RESTART_POLICIES, restart_policy),
             template=spec["template"].required().mapping(),
-            labels={framework.label("replica-type"): name},
+            labels={conventions.label("replica-type"): name},
             priority_class=priority_class,
             path=("spec", key, spelling, "template"),
         )

@@ -136,6 +136,9 @@ class JobStatus:
                 "failed": tally.failed,
             }
             statuses[podset.role] = {key: number for key, number in numbers.items() if number}
+            if job.framework.is_scalable:
+                terms = (f"{key}={value}" for key, value in job.selector(name).items())
+                statuses[podset.role]["selector"] = ",".join(terms)
 
     def settle(self) -> datetime:
         """Completes a finished job's status, whoever finished it. Returns when it ended."""

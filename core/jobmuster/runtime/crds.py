@@ -33,11 +33,18 @@ def definition(kind: Kind) -> Json:
     schema = _expand(kind.schema)
     envelope = {"apiVersion": STRING, "kind": STRING, "metadata": {"type": "object"}}
     schema["properties"] = envelope | schema.get("properties", {})
+    subresources: Json = {"status": {}}
+    if kind.scale:
+        subresources["scale"] = {
+            "specReplicasPath": kind.scale.spec_replicas,
+            "statusReplicasPath": kind.scale.status_replicas,
+            "labelSelectorPath": kind.scale.label_selector,
+        }
     version = {
         "name": resource.version,
         "served": True,
         "storage": True,
-        "subresources": {"status": {}},
+        "subresources": subresources,
         "additionalPrinterColumns": [
             {"name": column.name, "type": column.type, "jsonPath": column.json_path}
             for column in kind.columns

@@ -11,11 +11,14 @@ from attrs import frozen
 from jobmuster.api import hooks
 from jobmuster.api.fields import InvalidSpec
 from jobmuster.api.view import Unreadable
+from jobmuster.lifecycle.framework import Framework
+from jobmuster.lifecycle.hooks import FrameworkHooks
 from jobmuster.telemetry.activity import step
 
 T = TypeVar("T")
 
 GROUP = "jobmuster"
+FRAMEWORK = "jobmuster_framework"
 
 
 class PluginError(Exception):
@@ -27,18 +30,7 @@ class Plugin:
 
     def __init__(self, name: str, module: object, version: str = "") -> None:
         self.name, self.version = name, version
-        manager = pluggy.PluginManager("jobmuster")
-        manager.add_hookspecs(hooks)
-        try:
-            manager.register(module, name)
-            manager.check_pending()
-        except pluggy.PluginValidationError as error:
-            raise PluginError(f"plugin {name}: {' '.join(str(error).split())}") from None
-        for caller in manager.get_hookcallers(module) or ():
-            for implementation in caller.get_hookimpls():
-                if inspect.iscoroutinefunction(implementation.function):
-                    raise PluginError(f"plugin {name}: {caller.name} must not be async")
-        self._hooks = manager.hook
+        self._hooks = _callers(name, module)
 
     def one(self, hook: str, expected: type[T], **arguments: Any) -> T | None:
         result = self._call(hook, arguments)
@@ -68,9 +60,41 @@ class Plugin:
         return PluginError(f"plugin {self.name}: {hook} {problem}")
 
     def _call(self, hook: str, arguments: dict[str, Any]) -> Any:
+        if hook not in self._hooks:
+            return None
         with step("hook", hook, {"jobmuster.plugin": self.name}):
-            results = self.guarded(hook, lambda: getattr(self._hooks, hook)(**arguments))
+            results = self.guarded(hook, lambda: self._hooks[hook](**arguments))
         return results[0] if results else None
+
+
+def _callers(name: str, module: object) -> dict[str, pluggy.HookCaller]:
+    """The hooks that a plugin implements, itself or else through its Framework."""
+    framework = getattr(module, FRAMEWORK, None)
+    if not isinstance(framework, Framework | None):
+        raise PluginError(f"plugin {name}: {FRAMEWORK} must be a Framework")
+    own = _register(name, module)
+    for attribute in dir(module):
+        is_stray = attribute.startswith("jobmuster_") and attribute not in (FRAMEWORK, *own)
+        if is_stray and not inspect.ismodule(getattr(module, attribute)):
+            problem = "lacks @hookimpl" if hasattr(hooks, attribute) else "is no hook's name"
+            raise PluginError(f"plugin {name}: {attribute} {problem}")
+    return (_register(name, FrameworkHooks(framework)) if framework else {}) | own
+
+
+def _register(name: str, holder: object) -> dict[str, pluggy.HookCaller]:
+    manager = pluggy.PluginManager("jobmuster")
+    manager.add_hookspecs(hooks)
+    try:
+        manager.register(holder, name)
+        manager.check_pending()
+    except pluggy.PluginValidationError as error:
+        raise PluginError(f"plugin {name}: {' '.join(str(error).split())}") from None
+    callers = {caller.name: caller for caller in manager.get_hookcallers(holder) or ()}
+    for hook, caller in callers.items():
+        for function in (implementation.function for implementation in caller.get_hookimpls()):
+            if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
+                raise PluginError(f"plugin {name}: {hook} must not be async")
+    return callers
 
 
 @frozen

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Self
 
 from attrs import evolve
@@ -128,7 +129,7 @@ class Registry:
         for name, option in declared.items():
             if self.declared_options.get(name, option) != option:
                 raise plugin.fault("jobmuster_options", f"redefines another plugin's --{name}")
-        options = {name: self._values.get(name, _default(o)) for name, o in declared.items()}
+        options = {name: self._value(plugin, o) for name, o in declared.items()}
         found = plugin.many("jobmuster_kinds", Kind, Resource, options=options, jobs=jobs)
         kinds = {(k.resource.group, k.resource.kind): k for k in found if isinstance(k, Kind)}
         for kind in kinds.values():
@@ -142,6 +143,17 @@ class Registry:
         self._kinds |= {key: (plugin, kind) for key, kind in kinds.items()}
         described = {(r.group, r.kind): plugin for r in found if isinstance(r, Resource)}
         self._fallbacks = described | self._fallbacks
+
+    def _value(self, plugin: Plugin, option: Option) -> str:
+        value = self._values.get(option.name, _default(option))
+        if not option.is_file:
+            return value
+        try:
+            return Path(value).read_text() if value else ""
+        except (OSError, UnicodeError) as error:
+            if isinstance(error, FileNotFoundError) and value == option.default:
+                return ""
+            raise PluginError(f"plugin {plugin.name}: --{option.name}: {error}") from None
 
 
 def _group_kind(obj: Json) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 import json
 
-from jobmuster import Job, Json, Option
+from jobmuster import Job, Json, Option, add_env
 from jobmuster_tfjob.roles import KNOWN, is_dynamic
 
 CLUSTER_DOMAIN = Option(
@@ -22,10 +22,8 @@ def add_tf_config(job: Job, podset: str, index: int, pod: Json) -> None:
     else:
         cluster = {name: _addresses(job, name) for name in sorted(job.podsets)}
         config = {"cluster": cluster, "task": task, "environment": "cloud"}
-    container = job.framework.main_container(pod)
-    variable = {"name": "TF_CONFIG", "value": json.dumps(config, separators=(",", ":"))}
-    # The last of two variables with one name wins, so a user's own needs no removing.
-    container["env"] = [*(container.get("env") or ()), variable]
+    text = json.dumps(config, separators=(",", ":"))
+    add_env(job.framework.main_container(pod), {"TF_CONFIG": text})
 
 
 def _sparse_cluster(job: Job, podset: str, index: int) -> Json:
