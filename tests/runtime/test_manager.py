@@ -80,8 +80,8 @@ def test_a_timer_wakes_an_object_that_nothing_else_touches(harness):
     assert len(harness.writes("/b/status")) == 1
 
 
-def test_a_create_that_the_watch_never_shows_holds_the_owner_only_for_a_time(harness, monkeypatch):
-    monkeypatch.setattr(expectations, "TIMEOUT", 0.5)
+def test_a_child_that_came_and_went_unseen_does_not_hold_its_owner(harness, monkeypatch):
+    monkeypatch.setattr(expectations, "PATIENCE", 0.2)
     harness.start()
     harness.barrier()
     with harness.proxy.hold_events("/pods"):
@@ -89,6 +89,18 @@ def test_a_create_that_the_watch_never_shows_holds_the_owner_only_for_a_time(har
         first = wait_for(lambda: harness.uid(POD))
         harness.cluster.delete(POD, "b-0")
         assert wait_for(lambda: harness.uid(POD) not in (None, first))
+
+
+def test_a_late_watch_costs_one_read_at_a_time_and_no_write(harness, monkeypatch):
+    monkeypatch.setattr(expectations, "PATIENCE", 0.2)
+    harness.start()
+    harness.barrier()
+    with harness.proxy.hold_events("/pods"):
+        harness.cluster.create(bundle(pods=8))
+        wait_for(lambda: len(harness.proxy.requests("GET", "/pods/b-")) >= 3)
+        assert len({read.path for read in harness.proxy.requests("GET", "/pods/b-")}) == 1
+    harness.wait(pods=8)
+    assert len(harness.writes("/pods")) == 8
 
 
 @pytest.mark.parametrize(

@@ -72,6 +72,23 @@ class ChildControl:
             for reason, r in first.items()
         ]
 
+    async def settle_expectations(self) -> None:
+        """Stops waiting for children that are no longer there to be shown.
+
+        The first that is there proves the watch merely late, so a lag costs one read.
+        """
+
+        async def is_lost(child: tuple[Resource, str]) -> bool:
+            resource, name = child
+            live = await self._writer.client.get(resource, self._namespace, name)
+            if live and self._claim_of(resource, live) is Claim.KEEP:
+                return False
+            self._expectations.discard(Expect.CREATION, resource, name)
+            return True
+
+        if overdue := self._expectations.overdue_creations():
+            await run_in_batches(overdue, is_lost)
+
     async def settle_claims(self, claims: Sequence[Claimed]) -> None:
         adopts = any(action is Claim.ADOPT for action, _, _ in claims)
         if not adopts or await self._may_own():

@@ -7,6 +7,8 @@ from enum import Enum, auto
 from jobmuster.api.objects import is_terminating
 from jobmuster.api.resources import Json, Resource
 
+PATIENCE = 5.0
+"""After this long, the server is asked whether the watch still has anything to show."""
 TIMEOUT = 300.0
 
 
@@ -23,11 +25,12 @@ class Expectations:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
         self._pending: set[tuple[Expect, Resource, str]] = set()
-        self._expiry = 0.0
+        self._expiry = self._doubt_at = 0.0
 
     def add(self, what: Expect, resource: Resource, key: str) -> None:
         self._pending.add((what, resource, key))
-        self._expiry = self._clock() + TIMEOUT
+        now = self._clock()
+        self._expiry, self._doubt_at = now + TIMEOUT, now + PATIENCE
 
     def discard(self, what: Expect, resource: Resource, key: str) -> bool:
         """Returns whether it was expected."""
@@ -45,12 +48,20 @@ class Expectations:
             return self.discard(Expect.DELETION, resource, metadata["uid"])
         return False
 
-    def wait(self) -> float:
-        """How much longer to hold the owner back; 0 when it may go on.
+    def overdue_creations(self) -> list[tuple[Resource, str]]:
+        """Children to look up, once in each PATIENCE.
 
-        A child that came and went while the watch was down is never shown, hence the limit.
+        One that came and went while the watch was down is never shown. Any other write is to a
+        cached child, so that even a relist shows it.
         """
+        if not self._pending or (now := self._clock()) < self._doubt_at:
+            return []
+        self._doubt_at = now + PATIENCE
+        return [(resource, key) for what, resource, key in self._pending if what is Expect.CREATION]
+
+    def wait(self) -> float:
+        """How long to hold the owner back before asking again; 0 when it may go on."""
         left = self._expiry - self._clock() if self._pending else 0
         if left <= 0:
             self._pending.clear()
-        return max(left, 0)
+        return min(max(left, 0), PATIENCE)

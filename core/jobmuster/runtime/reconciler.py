@@ -78,6 +78,7 @@ class Pass:
         finalizers = self._obj["metadata"].get("finalizers") or ()
         if is_terminating(self._obj) and self._kind.finalizer not in finalizers:
             return True
+        await self._control.settle_expectations()
         if wait := self._memory.expectations.wait():
             self._wake_in(wait)
             return True
