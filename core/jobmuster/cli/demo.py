@@ -18,7 +18,7 @@ from jobmuster.api.resources import POD, Json, Resource
 from jobmuster.kube.client import Client
 from jobmuster.kube.discovery import Discovery
 from jobmuster.kube.errors import ApiError
-from jobmuster.kube.manifests import ManifestError, read_manifests
+from jobmuster.kube.manifests import ManifestError, read_file
 from jobmuster.runtime.registry import Registry
 from jobmuster.sandbox.errors import SandboxError, check_requirements
 from jobmuster.sandbox.signals import interruptible
@@ -47,8 +47,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 def demo(file: BinaryIO | None, timeout: float) -> None:
     """Train a distributed job in a temporary sandbox, then clean up."""
     try:
-        source = getattr(file, "name", "<stdin>")
-        objects = read_manifests(file.read(), source) if file else [_built_in_job()]
+        objects = read_file(file) if file else [_built_in_job()]
         if not objects:
             raise click.ClickException("the manifest holds no object")
         check_requirements()

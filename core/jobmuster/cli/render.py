@@ -15,7 +15,7 @@ from jobmuster.cli.options import (
     output_option,
     topology_options,
 )
-from jobmuster.kube.manifests import MAX_BYTES, ManifestError, dump_manifests, read_manifests
+from jobmuster.kube.manifests import ManifestError, dump_manifests, read_file
 from jobmuster.placement.fit import Shortfall
 from jobmuster.placement.offline import SavedCluster
 from jobmuster.runtime import offline
@@ -119,13 +119,13 @@ def _check_any_known(registry: Registry, manifests: Sequence[Json]) -> None:
 
 def _read_cluster(file: BinaryIO, levels: Sequence[str], topology: str | None) -> SavedCluster:
     try:
-        return SavedCluster(_read(file), levels, topology)
+        return SavedCluster(_read(file, is_dump=True), levels, topology)
     except InvalidSpec as error:
         raise Failure(f"{getattr(file, 'name', '<stdin>')}: {error}") from None
 
 
-def _read(file: BinaryIO) -> list[Json]:
+def _read(file: BinaryIO, *, is_dump: bool = False) -> list[Json]:
     try:
-        return read_manifests(file.read(MAX_BYTES + 1), getattr(file, "name", "<stdin>"))
+        return read_file(file, is_dump=is_dump)
     except ManifestError as error:
         raise Failure(error) from None

@@ -2,29 +2,53 @@
 
 import codecs
 import json
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, BinaryIO
 
 import orjson
 
 from jobmuster.api.resources import Json
-from jobmuster.kube.yaml_dialect import MAX_DEPTH, YamlError, dump_documents, load_documents
+from jobmuster.kube.yaml_dialect import (
+    MAX_DEPTH,
+    TOO_DEEP,
+    YamlError,
+    dump_documents,
+    load_documents,
+)
 
-MAX_BYTES = 2**30
+MAX_BYTES = 8 * 2**20
+"""Several times what an API server stores of one object, and some seconds' worth of YAML."""
+MAX_DUMP_BYTES = 2**30
+"""For a whole cluster's objects as JSON, which is read far faster."""
 
+_HEAD_BYTES = 1024
+_BLANKS_AND_MARKS = b" \t\r\n\0" + codecs.BOM_UTF8 + codecs.BOM_UTF16
 _BLANK = re.compile(r"\s*")
-_TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 
 
 class ManifestError(Exception):
     """The message names the source, and the line or document at fault."""
 
 
-def read_manifests(data: bytes, source: str) -> list[Json]:
+def read_file(file: BinaryIO, *, is_dump: bool = False) -> list[Json]:
+    """As `read_manifests`. A file past the limit is not read, and a pipe only up to the limit."""
+    source = str(getattr(file, "name", "<stdin>"))
+    try:
+        data = file.read(_HEAD_BYTES)
+        limit = _check_size(_size_on_disk(file), data, is_dump)
+        data += file.read(limit + 1 - len(data))
+    except (ManifestError, OSError) as error:
+        raise ManifestError(f"{source}: {error}") from None
+    return read_manifests(data, source, is_dump=is_dump)
+
+
+def read_manifests(data: bytes, source: str, *, is_dump: bool = False) -> list[Json]:
     """The objects in YAML or JSON text, with Lists flattened. No two share any part."""
     try:
+        _check_size(len(data), data[:_HEAD_BYTES], is_dump)
         return [
             obj
             for number, (line, document) in enumerate(_documents(_decode(data)), start=1)
@@ -45,9 +69,24 @@ def dump_manifests(objs: Iterable[Json], output: str) -> str:
     raise ValueError(f"unknown output format {output!r}")
 
 
+def _size_on_disk(file: BinaryIO) -> int:
+    try:
+        return os.fstat(file.fileno()).st_size
+    except OSError:
+        return 0
+
+
+def _check_size(size: int, head: bytes, is_dump: bool) -> int:
+    """Returns the limit for input that starts like this."""
+    is_json = head.lstrip(_BLANKS_AND_MARKS).startswith(b"{")
+    limit = MAX_DUMP_BYTES if is_dump and is_json else MAX_BYTES
+    if size > limit:
+        advice = " for YAML; save it with `-o json`" if is_dump and not is_json else ""
+        raise ManifestError(f"larger than the limit of {limit >> 20} MiB{advice}")
+    return limit
+
+
 def _decode(data: bytes) -> str:
-    if len(data) > MAX_BYTES:
-        raise ManifestError(f"larger than the limit of {MAX_BYTES >> 20} MiB")
     # Windows PowerShell redirects output as UTF-16.
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
@@ -64,14 +103,15 @@ def _documents(text: str) -> Iterable[tuple[int, Any]]:
         documents = _json_documents(text)
     except json.JSONDecodeError as error:
         # A brace also opens YAML's flow style, and JSON documents may be separated by `---`.
-        with suppress(YamlError):
-            return list(load_documents(text))
+        if len(text) <= MAX_BYTES:
+            with suppress(YamlError):
+                return list(load_documents(text))
         raise ManifestError(f"line {error.lineno}: {error.msg}") from None
     except (RecursionError, ValueError):
-        raise ManifestError(f"{_TOO_DEEP}, or holds an absurdly long number") from None
+        raise ManifestError(f"{TOO_DEEP}, or holds an absurdly long number") from None
     for line, document in documents:
         if _is_too_deep(document):
-            raise ManifestError(f"line {line}: {_TOO_DEEP}")
+            raise ManifestError(f"line {line}: {TOO_DEEP}")
     return documents
 
 

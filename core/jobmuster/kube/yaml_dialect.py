@@ -17,6 +17,7 @@ from attrs import define
 MAX_DEPTH = 128
 MAX_ALIAS_BYTES = 8 * 2**20
 """What the aliases of one input may add up to, measured as JSON."""
+TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 
 _WORDS: dict[str, Any] = {
     spelling: value
@@ -34,6 +35,8 @@ _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _TAG = "tag:yaml.org,2002:"
 _TYPED_TAGS = {f"{_TAG}{name}" for name in ("bool", "int", "float", "null")}
 _MERGE = object()
+# Left by joining files that were saved on Windows. kubectl reads each document as a file.
+_INNER_BOM = re.compile(r"^(---.*\n)\ufeff", re.MULTILINE)
 
 
 class YamlError(Exception):
@@ -46,6 +49,7 @@ def load_documents(text: str) -> Iterator[tuple[int, Any]]:
     builder = _Builder()
     line = 1
     event: Any = None
+    text = _INNER_BOM.sub(r"\1", text)
     try:
         for event in yaml.parse(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
             if isinstance(event, yaml.DocumentEndEvent):
@@ -57,6 +61,8 @@ def load_documents(text: str) -> Iterator[tuple[int, Any]]:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         problem = ", ".join(filter(None, (error.context, error.problem)))
+        if "nesting depth" in problem:  # The parser reads ahead, and has a limit of its own.
+            problem = TOO_DEEP
         raise YamlError(mark.line + 1 if mark else line, problem) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, max(0, text.find(chr(int(error.character))))) + 1
@@ -103,26 +109,27 @@ class _Builder:
             self._expand(str(event.anchor))
 
     def finish_document(self) -> Any:
+        """Aliased values are copied only now, so a document that is refused never grows."""
+        root = orjson.loads(orjson.dumps(self._root)) if self._anchors else self._root
         self._anchors.clear()
-        return self._root
+        return root
 
     def _awaits_key(self) -> bool:
         return bool(self.open) and type(self.open[-1].value) is dict and self.open[-1].key is None
 
     def _check_depth(self, height: int) -> None:
         if len(self.open) + height > MAX_DEPTH:
-            raise ValueError(f"nested more than {MAX_DEPTH} levels deep")
+            raise ValueError(TOO_DEEP)
 
     def _expand(self, anchor: str) -> None:
         if anchor not in self._anchors:
             raise ValueError(f"alias *{anchor} is undefined, or lies within its own anchor")
         value, height = self._anchors[anchor]
         self._check_depth(height)
-        encoded = orjson.dumps(value)
-        self._alias_bytes += len(encoded)
+        self._alias_bytes += len(orjson.dumps(value))
         if self._alias_bytes > MAX_ALIAS_BYTES:
             raise ValueError(f"aliases expand to more than {MAX_ALIAS_BYTES >> 20} MiB")
-        self._add(orjson.loads(encoded), height, None)
+        self._add(value, height, None)
 
     def _add(self, value: Any, height: int, anchor: str | None) -> None:
         if anchor:
