@@ -1,0 +1,79 @@
+"""The admission policy, on a real API server."""
+
+import json
+
+import pytest
+
+from jobmuster.kube.errors import Invalid
+from jobmuster.testing import Cluster, wait_for
+from jobmuster_appwrapper import APPWRAPPER
+from tests.appwrapper.builders import KUEUE_INFO, config_map, job, manifest, pod, tfjob, wrapper
+
+
+@pytest.fixture(scope="module")
+def site(control_plane):
+    """A namespace in which `ada` may write wrappers, pods and config maps, but not jobs."""
+    with Cluster(control_plane) as cluster:
+        cluster.install_crds()
+        resources = f"--resource={APPWRAPPER},pods,configmaps"
+        cluster.kubectl("create", "role", "wrap", "--verb=create,get,patch", resources)
+        cluster.kubectl("create", "rolebinding", "wrap", "--role=wrap", "--user=ada")
+        wait_for(lambda: not refusal(cluster, wrapper(pod())))
+        wait_for(lambda: refusal(cluster, wrapper(job())))
+        yield cluster
+
+
+def refusal(cluster, obj):
+    command = "create", "--as=ada", "--dry-run=server", "-f", "-"
+    result = cluster.kubectl(*command, input=json.dumps(obj), check=False)
+    return result.stderr if result.returncode else ""
+
+
+def test_a_user_may_wrap_any_number_of_what_they_may_create(site):
+    assert not refusal(site, wrapper(pod(), *(config_map(f"c{i}") for i in range(60))))
+
+
+@pytest.mark.parametrize(
+    ("obj", "why"),
+    [
+        (wrapper(pod(), job()), "you may not create jobs.batch here"),
+        (wrapper(tfjob(Worker=1)), "you may not create tfjobs.kubeflow.org here"),
+        (wrapper(pod(), manifest("v1", "Secret", "s")), "v1/Secret is not among the kinds"),
+        (wrapper(wrapper(pod())), "AppWrapper is not among the kinds"),
+        (wrapper(pod() | {"metadata": {"name": "p", "namespace": "default"}}), "another namespace"),
+        (wrapper(pod(), name="a" * 64), "at most 63 characters"),
+    ],
+)
+def test_no_one_gains_rights_by_wrapping(site, obj, why):
+    assert why in refusal(site, obj)
+
+
+def test_someone_who_may_not_create_the_job_may_still_admit_its_wrapper(site):
+    (component,) = site.create(wrapper(job(), name="theirs", suspend=True))["spec"]["components"]
+    patch = {"spec": {"suspend": False, "components": [component | {"podSetInfos": [KUEUE_INFO]}]}}
+    site.kubectl("patch", "--as=ada", "aw", "theirs", "--type=merge", "-p", json.dumps(patch))
+    assert site.get(APPWRAPPER, "theirs")["spec"] == patch["spec"]
+
+
+@pytest.fixture(scope="module")
+def fixed(site):
+    podsets = [{"path": "template", "replicas": 1}]
+    return site.create(wrapper({"template": pod(), "podSets": podsets}, name="fixed"))
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ("/spec/components/0/template/spec/containers/0/image", "other"),
+        ("/spec/components/0/template", job()),
+        ("/spec/components/-", {"template": config_map()}),
+        ("/spec/components/0/podSets/0/replicas", 2),
+        ("/spec/managedBy", "kueue.x-k8s.io/multikueue"),
+        ("/metadata/labels", {"workload.codeflare.dev/user": "other"}),
+    ],
+)
+def test_what_was_checked_cannot_be_changed(site, fixed, path, value):
+    with pytest.raises(Invalid, match="cannot be changed"):
+        site.patch(
+            APPWRAPPER, "fixed", [{"op": "add", "path": path, "value": value}], patch_type="json"
+        )
