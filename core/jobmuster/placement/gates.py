@@ -69,4 +69,4 @@ def release(pod: Json, index: int, node: str, pin: Mapping[str, str]) -> None:
     if not spec["schedulingGates"]:
         del spec["schedulingGates"]
     spec["nodeSelector"] = {**(spec.get("nodeSelector") or {}), **pin}
-    pod["metadata"]["annotations"] |= {INDEX: str(index), NODE: node}
+    pod["metadata"]["annotations"] = {**annotations_of(pod), INDEX: str(index), NODE: node}
