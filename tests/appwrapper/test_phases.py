@@ -133,6 +133,30 @@ def test_an_orphaning_deletion_leaves_the_components():
     assert (run.obj["metadata"]["finalizers"], list(run.children(JOB))) == (["orphan"], ["j"])
 
 
+def test_deletion_does_not_wait_for_the_pods_of_components_that_are_already_orphaned():
+    run = Wrapped(wrapper(job()))
+    run.show("j-a")
+    run.paused = True
+    run.delete("j", JOB)
+    delete(run)
+    run.step()
+    assert run.is_deleted
+
+
+def test_a_component_whose_kind_is_no_longer_allowed_runs_on_and_holds_its_quota():
+    run = Wrapped(wrapper(job()))
+    run.show("j-a")
+    run.registry = registry(kinds="v1/Pod/pods")
+    run.settle()
+    assert run.outcome == ("Running", 0, "")
+    run.edit({"spec": {"suspend": True}})
+    run.advance(1000)
+    assert run.phase == "Suspending"
+    assert message(run.obj, "DeletingResources").startswith("Delete Job j by hand")
+    delete(run)
+    assert run.is_deleted
+
+
 def test_someone_elses_pod_with_the_label_cannot_hold_up_a_tear_down_for_ever():
     run = Wrapped(wrapper(job()))
     run.show("stray", of="other")

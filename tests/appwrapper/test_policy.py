@@ -4,7 +4,10 @@ import json
 
 import pytest
 
+from jobmuster.kube.client import Client
 from jobmuster.kube.errors import Invalid
+from jobmuster.runtime.policies import warn_of_missing_policies
+from jobmuster.runtime.registry import Registry
 from jobmuster.testing import Cluster, wait_for
 from jobmuster_appwrapper import APPWRAPPER
 from tests.appwrapper.builders import KUEUE_INFO, config_map, job, manifest, pod, tfjob, wrapper
@@ -77,3 +80,11 @@ def test_what_was_checked_cannot_be_changed(site, fixed, path, value):
         site.patch(
             APPWRAPPER, "fixed", [{"op": "add", "path": path, "value": value}], patch_type="json"
         )
+
+
+@pytest.mark.parametrize(("kinds", "warnings"), [("default", 0), ("v1/Pod/pods", 1)])
+async def test_a_policy_for_other_kinds_is_warned_of(site, caplog, kinds, warnings):
+    kind = Registry.load(values={"appwrapper-kinds": kinds}).kind_of(wrapper())
+    async with await Client.connect(str(site.kubeconfig)) as client:
+        await warn_of_missing_policies(client, "install", kind)
+    assert caplog.text.count("admitted unchecked") == warnings

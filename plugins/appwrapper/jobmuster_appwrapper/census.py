@@ -12,9 +12,9 @@ from jobmuster import (
     InvalidSpec,
     Json,
     controller_of,
-    dig,
     is_terminating,
     labels_of,
+    phase_of,
 )
 from jobmuster_appwrapper.components import Component
 from jobmuster_appwrapper.names import COMPONENT_LABEL
@@ -48,8 +48,7 @@ def pods_in(standings: Iterable[Standing], *phases: str) -> list[Json]:
         pod
         for standing in standings
         for pod in standing.pods
-        if (phase := dig(pod, "status", "phase") or "Pending") in phases
-        and (phase == "Succeeded" or not is_terminating(pod))
+        if (phase := phase_of(pod)) in phases and (phase == "Succeeded" or not is_terminating(pod))
     ]
 
 

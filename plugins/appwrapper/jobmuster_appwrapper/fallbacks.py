@@ -17,7 +17,6 @@ from jobmuster import (
     dig,
     find_condition,
     job_health,
-    replica_podsets,
 )
 
 JOBSET = Resource("jobset.x-k8s.io/v1alpha2", "JobSet", "jobsets")
@@ -31,7 +30,7 @@ def podsets(obj: Json, view: Describer) -> Sequence[PodSet]:
     if obj["kind"] == JOBSET.kind:
         return _jobset_podsets(obj, view)
     if obj["kind"] == PYTORCHJOB.kind:
-        return replica_podsets(obj, "pytorchReplicaSpecs", ("Master", "Worker"))
+        return _pytorch_podsets(obj)
     return _ray_podsets(
         obj, ("spec", "rayClusterSpec") if obj["kind"] == RAYJOB.kind else ("spec",)
     )
@@ -63,6 +62,22 @@ def health(obj: Json) -> Health | None:
     return Health(HealthState.SUCCEEDED) if outcome == ("Complete", "SUCCEEDED") else None
 
 
+def _pytorch_podsets(job: Json) -> list[PodSet]:
+    specs = Field(job)["spec"]["pytorchReplicaSpecs"].required()
+    return [
+        PodSet(
+            name=role.lower(),
+            role=role,
+            count=specs[role]["replicas"].integer(1, minimum=0),
+            template=specs[role]["template"].required().mapping(),
+            path=("spec", "pytorchReplicaSpecs", role, "template"),
+            labels={"training.kubeflow.org/replica-type": role.lower()},
+        )
+        for role in ("Master", "Worker")
+        if specs[role].value is not None
+    ]
+
+
 def _replicated_jobs(jobset: Json) -> list[Field]:
     return Field(jobset)["spec"]["replicatedJobs"].elements()
 
@@ -83,6 +98,7 @@ def _jobset_podsets(jobset: Json, view: Describer) -> list[PodSet]:
                 role=entry["name"].string(),
                 count=podset.count * entry["replicas"].integer(1, minimum=0),
                 path=("spec", "replicatedJobs", index, "template", *podset.path),
+                labels={"jobset.sigs.k8s.io/replicatedjob-name": entry["name"].string()},
                 is_staged=bool(entry["dependsOn"].elements()) or (order == "InOrder" and index > 0),
             )
         )
@@ -109,17 +125,22 @@ def _ray_podsets(obj: Json, root: tuple[str, ...]) -> list[PodSet]:
         # A RayJob may run on a cluster that exists already.
         return []
 
-    def podset(name: str, count: int, *group: str | int) -> PodSet:
-        return PodSet(
-            name=name,
-            count=count,
-            template=cluster.at(group)["template"].required().mapping(),
-            path=(*root, *group, "template"),
-            is_staged=name != "head",
-        )
-
+    head = PodSet(
+        name="head",
+        count=1,
+        template=cluster["headGroupSpec"]["template"].required().mapping(),
+        path=(*root, "headGroupSpec", "template"),
+        labels={"ray.io/node-type": "head"},
+    )
     workers = [
-        podset(f"group-{index}", group["replicas"].integer(1, minimum=0), "workerGroupSpecs", index)
+        PodSet(
+            name=f"group-{index}",
+            count=group["replicas"].integer(1, minimum=0),
+            template=group["template"].required().mapping(),
+            path=(*root, "workerGroupSpecs", index, "template"),
+            labels={"ray.io/group": group["groupName"].string()},
+            is_staged=True,
+        )
         for index, group in enumerate(cluster["workerGroupSpecs"].elements())
     ]
-    return [podset("head", 1, "headGroupSpec"), *workers]
+    return [head, *workers]

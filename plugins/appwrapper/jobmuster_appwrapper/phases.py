@@ -173,6 +173,7 @@ def _release(wrapper: Wrapper, reason: Phase) -> bool:
     if not tear_down(wrapper):
         return False
     for condition in (RESOURCES_DEPLOYED, QUOTA_RESERVED):
+        # A wrapper that upstream released keeps its messages, and costs no write.
         if wrapper.status.reason(condition) != reason:
             wrapper.status.set(condition, False, reason)
     return True

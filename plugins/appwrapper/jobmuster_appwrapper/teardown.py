@@ -14,12 +14,12 @@ def tear_down(wrapper: Wrapper) -> bool:
     started = status.since(DELETING_RESOURCES) if status.holds(DELETING_RESOURCES) else None
     is_overdue = wrapper.is_past((started or wrapper.view.now) + wrapper.tolerance.forceful_grace)
     unwatched = [str(c) for c in wrapper.components if not c.resource_among(wrapper.watched)]
-    pods = [pod for pod in wrapper.view.labelled(POD) if _is_awaited(pod, is_overdue)]
-    if unwatched and is_terminating(wrapper.obj):
-        # The garbage collector takes those components, but only once the wrapper has gone.
+    pods = list(wrapper.view.labelled(POD))
+    if is_terminating(wrapper.obj) and (unwatched or not (started or wrapper.children)):
+        # Those components were orphaned, or will be collected only once the wrapper has gone.
         pods = list(filter(is_terminating, pods))
-    elif unwatched:
-        pods = list(wrapper.view.labelled(POD))
+    elif not unwatched:
+        pods = [pod for pod in pods if _is_awaited(pod, is_overdue)]
     _note_deleted(wrapper)
     if not (wrapper.children or pods):
         status.set(DELETING_RESOURCES, False, "DeletionComplete")
@@ -49,6 +49,6 @@ def _note_deleted(wrapper: Wrapper) -> None:
         conditions = wrapper.status.of(component)
         conditions.drop(SUCCEEDED)
         was_tried = conditions.reason(RESOURCES_DEPLOYED) not in ("", "ComponentCreationErrored")
-        if was_tried and wrapper.live(component) is None:
+        if was_tried and component.resource_among(wrapper.watched) and not wrapper.live(component):
             # Upstream's spelling, which clients may match on.
             conditions.set(RESOURCES_DEPLOYED, False, "CompononetDeleted")

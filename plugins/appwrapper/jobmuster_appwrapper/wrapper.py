@@ -3,7 +3,7 @@
 from datetime import datetime
 from functools import partial
 
-from jobmuster import POD, Child, Event, Field, Json, Plan, View, clone, dig
+from jobmuster import POD, Child, Event, Field, Json, Plan, View, clone, phase_of
 from jobmuster_appwrapper.allowed import allowed_kinds
 from jobmuster_appwrapper.building import build
 from jobmuster_appwrapper.components import Component, read_components
@@ -85,7 +85,7 @@ class Wrapper:
 
     def retry(self, reason: str, message: str, *, is_free: bool = False) -> None:
         self.mark_unhealthy(reason, message)
-        failed = (p for p in self.view.labelled(POD) if dig(p, "status", "phase") == "Failed")
+        failed = (p for p in self.view.labelled(POD) if phase_of(p) == "Failed")
         is_terminal = any(map(self.tolerance.is_terminal, failed))
         if is_terminal or self.status.resets >= self.tolerance.retry_limit:
             self.leave_for(Phase.FAILED)
