@@ -6,6 +6,7 @@ from attrs import evolve
 
 from jobmuster import PodSet, RankOrdering, TopologyRequest, clone
 from jobmuster.placement.gang import describe_gang
+from jobmuster.placement.ranks import index_of
 from jobmuster.runtime.plugins import PluginError, load_plugins
 from jobmuster.runtime.registry import Registry
 from jobmuster.testing import Simulation
@@ -307,3 +308,23 @@ def test_the_list_of_kinds_can_be_narrowed_and_widened():
 def test_a_bad_flag_is_refused_by_name(name, value):
     with pytest.raises(PluginError, match=f"--appwrapper-{name}"):
         registry(**{name: value})
+
+
+@pytest.mark.parametrize(
+    ("component", "labels", "index"),
+    [
+        (
+            tfjob(pods=template(required=RACK), Worker=4),
+            {"training.kubeflow.org/replica-index": "2"},
+            2,
+        ),
+        (
+            job(pods=template(required=RACK), parallelism=4),
+            {"batch.kubernetes.io/job-completion-index": "3"},
+            3,
+        ),
+    ],
+)
+def test_placement_reads_a_wrapped_pods_rank_from_its_frameworks_label(component, labels, index):
+    (member,) = describe_gang(registry(), wrapper(component)).members
+    assert index_of(member, labels) == index
