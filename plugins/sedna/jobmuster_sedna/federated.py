@@ -69,12 +69,14 @@ def _plan(obj: Json, view: View) -> Plan:
     trouble = held or _trouble_with_pods(roster, view)
     new = [] if unresolved or roster.stale else [_pod(obj, *v, roster, view) for v in vacant]
     services = [] if unresolved and not pods else [service(obj, spec.AGGREGATION, spec.PORT)]
+    # An eviction is seen through even if a restarted controller would not ask for it again.
+    doomed = outcomes.leaving | {pod["metadata"]["uid"] for pod in roster.stale if not unresolved}
     first = [child for child in new if child.name == workers[0].name]
     return Plan(
         state=roster.state() | outcomes.state(),
         status=counts | status.ongoing(obj, now, trouble, is_pending=is_pending),
         events=_warning(obj, unresolved),
-        remove=[] if unresolved else roster.stale,
+        remove=[pod for pod in pods if pod["metadata"]["uid"] in doomed],
         children=[*first, *services, *new[len(first) :]],
     )
 

@@ -54,8 +54,7 @@ def ongoing(obj: Json, now: datetime, trouble: Trouble | None, *, is_pending: bo
     if trouble != shown_trouble(obj):
         conditions = _lasting(obj)
         if trouble:
-            waiting = job_condition(WAITING, now, trouble.reason, trouble.message)
-            conditions = appended(conditions, waiting)
+            conditions.append(job_condition(WAITING, now, trouble.reason, trouble.message))
         status["conditions"] = conditions
     return status
 

@@ -54,10 +54,8 @@ def trouble_with_sources(workers: Iterable[Worker], view: View) -> Trouble | Non
 
 
 def _stored(reference: Reference, view: View) -> Source:
-    kind, spec = (
-        reference.resource.kind,
-        Field(_get(reference.resource, reference.name, view))["spec"],
-    )
+    kind = reference.resource.kind
+    spec = Field(_get(reference.resource, reference.name, view))["spec"]
     try:
         location = _locate(spec["url"].required())
         secret = spec["credentialName"].string()
