@@ -4,6 +4,8 @@ import os
 import re
 import signal
 
+import pytest
+
 from jobmuster import POD
 from jobmuster.sandbox.node_agent import NodeAgent
 from jobmuster.sandbox.processes import ProcessRegistry
@@ -15,6 +17,7 @@ from tests.tfjob.builders import condition, state
 STEPS = 100
 
 
+@pytest.mark.e2e
 def test_a_gang_that_loses_a_worker_restarts_once_and_resumes(node_cluster, tmp_path):
     cluster = node_cluster
     job = manifest(f"--steps={STEPS}", "--pause=0.05", f"--checkpoints={tmp_path}")

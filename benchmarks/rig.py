@@ -1,0 +1,153 @@
+"""What the controller benchmarks share: a bare control plane, a controller, and their gauges."""
+
+import asyncio
+import os
+import re
+import shlex
+import sys
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from contextlib import asynccontextmanager
+
+import psutil
+
+from jobmuster import POD, SERVICE, Json, Resource
+from jobmuster.kube.client import Client
+from jobmuster.kube.informer import Informer
+from jobmuster.runtime.crds import generate
+from jobmuster.runtime.registry import Registry
+from jobmuster.sandbox import crds
+from jobmuster.testing import ControlPlane, running_control_plane
+from jobmuster_tfjob import TFJOB
+
+NAMESPACE = "default"
+AT_ONCE = 32
+TIMEOUT = 900
+
+JOBMUSTER = [
+    *(sys.executable, "-m", "jobmuster", "run"),
+    *("--metrics-bind-address", "0", "--health-probe-bind-address", "0"),
+]
+
+_REQUESTS = re.compile(r"^apiserver_request_total\{(.*)\} (\S+)$", re.MULTILINE)
+_WRITE = re.compile(
+    r'resource="(pods|services|tfjobs|events)".*verb="(POST|PUT|PATCH|DELETE|APPLY|DELETECOLLECTION)"'
+)
+
+
+def tfjob(name: str, workers: int, *, chief: bool = False, **run_policy: object) -> Json:
+    template = {"spec": {"containers": [{"name": "tensorflow", "image": "trainer"}]}}
+    specs = {"Worker": {"replicas": workers, "template": template}}
+    if chief:
+        specs["Chief"] = {"template": template}
+    return {
+        "apiVersion": TFJOB.api_version,
+        "kind": TFJOB.kind,
+        "metadata": {"name": name, "namespace": NAMESPACE},
+        "spec": {"tfReplicaSpecs": specs, **({"runPolicy": run_policy} if run_policy else {})},
+    }
+
+
+class Rig:
+    def __init__(self, plane: ControlPlane, client: Client) -> None:
+        self.plane, self.client = plane, client
+        self._changed = asyncio.Event()
+        self._counts = dict.fromkeys((POD, SERVICE), 0)
+        self.informers = [self._counting(resource) for resource in self._counts]
+        self._process: psutil.Process | None = None
+
+    def _counting(self, resource: Resource) -> Informer:
+        def count(old: Json | None, new: Json | None) -> None:
+            self._counts[resource] += (old is None) - (new is None)
+            self._changed.set()
+
+        selector = "training.kubeflow.org/job-name"
+        return Informer(
+            self.client, resource, label_selector=selector, metadata_only=True, on_change=count
+        )
+
+    @property
+    def children(self) -> int:
+        return min(self._counts.values())
+
+    async def until(self, is_done: Callable[[], object]) -> None:
+        async with asyncio.timeout(TIMEOUT):
+            while not is_done():
+                self._changed.clear()
+                await self._changed.wait()
+
+    async def each(self, calls: Iterable[Callable[[], Awaitable[object]]]) -> None:
+        pending = iter(calls)
+
+        async def work() -> None:
+            for call in pending:
+                await call()
+
+        await asyncio.gather(*(work() for _ in range(AT_ONCE)))
+
+    async def create(self, objects: Sequence[Json]) -> None:
+        resources = {resource.kind: resource for resource in (POD, SERVICE, TFJOB)}
+        await self.each(lambda o=o: self.client.create(resources[o["kind"]], o) for o in objects)
+
+    async def time_until_children(self, objects: Sequence[Json], count: int) -> float:
+        """Seconds from the first request until so many more pods, and services, exist."""
+        wanted, started = self.children + count, time.perf_counter()
+        await self.create(objects)
+        await self.until(lambda: self.children >= wanted)
+        return time.perf_counter() - started
+
+    async def start(self, command: Sequence[str] | str) -> None:
+        """Starts a controller, and waits until it has served one job and fallen quiet."""
+        arguments = shlex.split(command) if isinstance(command, str) else command
+        environment = {**os.environ, "KUBECONFIG": str(self.plane.kubeconfig)}
+        process = self.plane.daemons.start("controller", arguments, environment)
+        self._process = psutil.Process(process.pid)
+        await self.time_until_children([tfjob("warm-up", 2)], 2)
+        await self.quiet()
+
+    async def quiet(self) -> None:
+        """Waits for a whole second with no write and next to no work."""
+        while True:
+            writes, cpu = await self.writes(), self.cpu()
+            await asyncio.sleep(1)
+            if writes == await self.writes() and self.cpu() - cpu < 0.05:
+                return
+
+    async def writes(self) -> int:
+        """By the API server's own count, so it is the same measure for any controller."""
+        text = b"".join([chunk async for chunk in self.client.stream("/metrics")]).decode()
+        counts = _REQUESTS.findall(text)
+        return int(sum(float(count) for labels, count in counts if _WRITE.search(labels)))
+
+    def cpu(self) -> float:
+        return sum(sum(process.cpu_times()[:2]) for process in self._processes())
+
+    def memory(self) -> float:
+        """Resident MiB."""
+        return sum(process.memory_info().rss for process in self._processes()) / 2**20
+
+    def _processes(self) -> list[psutil.Process]:
+        return [self._process, *self._process.children(recursive=True)] if self._process else []
+
+
+@asynccontextmanager
+async def fresh_rig() -> AsyncIterator[Rig]:
+    """etcd and an API server with nothing in them but the CRDs."""
+    manifests = generate(Registry.load())
+    starting = running_control_plane(bare=True)
+    plane = await asyncio.to_thread(starting.__enter__)
+    try:
+        await asyncio.to_thread(crds.install, plane, manifests)
+        async with (
+            await Client.connect(str(plane.kubeconfig), max_requests=2 * AT_ONCE) as client,
+            asyncio.TaskGroup() as group,
+        ):
+            rig = Rig(plane, client)
+            watches = [group.create_task(informer.run()) for informer in rig.informers]
+            for informer in rig.informers:
+                await informer.synced.wait()
+            yield rig
+            for watch in watches:
+                watch.cancel()
+    finally:
+        starting.__exit__(None, None, None)
