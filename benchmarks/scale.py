@@ -44,7 +44,9 @@ async def many_jobs() -> None:
         async with fresh_rig() as rig:
             jobs = [tfjob(f"job-{number}", 8) for number in range(count)]
             figures.append(await burst(rig, jobs, 8 * count))
-            names = [f"job-{number}-worker-{index}" for number in range(count) for index in range(8)]
+            names = [
+                f"job-{number}-worker-{index}" for number in range(count) for index in range(8)
+            ]
             figures[-1]["CPU s, pods starting"] = await start_pods(rig, names)
             if count == 1000:
                 await asyncio.sleep(3)
@@ -116,7 +118,9 @@ async def others_pods() -> None:
         pod = {"apiVersion": "v1", "kind": "Pod", **TEMPLATE}
         await rig.create([{**pod, "metadata": {"name": f"other-{n}"}} for n in range(20_000)])
         await rig.quiet()
-        print(f"20,000 pods of others: {rig.cpu() - cpu:.2f} CPU s, {rig.memory() - memory:.0f} MiB")
+        print(
+            f"20,000 pods of others: {rig.cpu() - cpu:.2f} CPU s, {rig.memory() - memory:.0f} MiB"
+        )
         gang = tfjob("gang", 1)
         request = {"kueue.x-k8s.io/podset-unconstrained-topology": "true"}
         gang["spec"]["tfReplicaSpecs"]["Worker"]["template"]["metadata"] = {"annotations": request}

@@ -58,6 +58,9 @@ class Plan:
     """Whether the object should carry its kind's finalizer. Removal is the plan's last step."""
     status: Json | None = None
     """The whole status. None keeps it."""
+    can_wait: bool = False
+    """The changes above are mere progress, such as counts. The core may then put them off for up
+    to two seconds, so that a run of them costs one write."""
     events: Sequence[Event] = ()
     """Recorded only if a field above changes the object, so once for each transition."""
     counts: Sequence[Counter] = ()

@@ -78,7 +78,8 @@ class _Planner:
         if self._conclude(reviewer, review):
             return status.plan()
         review = self._make_way(review)
-        if review.record != record:
+        # A success needs no step of its own, since nothing is deleted on the strength of it.
+        if evolve(review.record, succeeded=record.succeeded) != record:
             return self._remember(review)
         return self._proceed(reviewer.tallied(), review, group)
 
@@ -198,6 +199,8 @@ class _Planner:
         wanted = {(child.resource.kind, child.name) for child in companions}
         surplus += [c for c in self._companions if (c["kind"], c["metadata"]["name"]) not in wanted]
         return status.plan(
+            state=record.dump(),
+            can_wait=status.has_only_new_counts,
             remove=[*surplus, *leaving],
             children=group if is_held else [*group, *missing, *companions],
             wake_at=min((t for t in times if t and t > self._view.now), default=None),

@@ -40,7 +40,8 @@ class JobStatus:
         self._framework, self._now = framework, format_time(now)
         self._kind = framework.resource.kind
         self._subject = f"{self._kind} {obj['metadata']['name']}"
-        self._status: Json = clone(obj.get("status") or {})
+        self._stored: Json = obj.get("status") or {}
+        self._status: Json = clone(self._stored)
         self._status.setdefault("conditions", [])
         self._holder = {"status": self._status}
         self.events: list[Event] = []
@@ -55,6 +56,11 @@ class JobStatus:
     @property
     def is_finished(self) -> bool:
         return self.has("Succeeded") or self.has("Failed")
+
+    @property
+    def has_only_new_counts(self) -> bool:
+        counts = {"replicaStatuses": None}
+        return self._status | counts == self._stored | counts
 
     @property
     def start_time(self) -> datetime | None:

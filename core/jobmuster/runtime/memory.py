@@ -12,6 +12,9 @@ from jobmuster.control.expectations import Expectations
 from jobmuster.control.owner import OwnerWrites
 from jobmuster.runtime.queue import backoff
 
+_CHEAP_PLAN, _REST, _LONGEST_REST = 0.002, 9, 2.0
+_REPORTS_AT_ONCE, _REPORT_PERIOD = 2, 2.0
+
 
 @define
 class Memory:
@@ -26,6 +29,8 @@ class Memory:
     _leaving: dict[str, Json] = field(factory=dict)
     _refused_times: int = 0
     _retry_at: float = 0.0
+    _rested_at: float = 0.0
+    _reports_paid_at: float = 0.0
 
     def observe(self, resource: Resource, child: Json, *, gone: bool) -> None:
         """Notes a watch event of one of the object's children."""
@@ -48,6 +53,24 @@ class Memory:
     def pause(self) -> float:
         """How long until refused writes may be tried again."""
         return max(self._retry_at - time.monotonic(), 0)
+
+    def note_planning(self, cpu_seconds: float) -> None:
+        """A plan costs as much as the job is large, and so does the number of events that call for
+        one. Resting in proportion keeps their product from growing with the square."""
+        if cpu_seconds > _CHEAP_PLAN:
+            self._rested_at = time.monotonic() + min(cpu_seconds * _REST, _LONGEST_REST)
+
+    def rest(self) -> float:
+        return max(self._rested_at - time.monotonic(), 0)
+
+    def turn_to_report(self) -> float:
+        """Takes a turn to write mere progress and returns 0, or returns the wait for the next."""
+        now = time.monotonic()
+        wait = self._reports_paid_at - (_REPORTS_AT_ONCE - 1) * _REPORT_PERIOD - now
+        if wait > 0:
+            return wait
+        self._reports_paid_at = max(self._reports_paid_at, now) + _REPORT_PERIOD
+        return 0
 
     def end_pause(self) -> None:
         self._retry_at = 0

@@ -1,6 +1,7 @@
 """One pass over one object: settle whose children are whose, ask for a plan, carry it out."""
 
 import logging
+import time
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from functools import partial
@@ -79,7 +80,7 @@ class Pass:
         if is_terminating(self._obj) and self._kind.finalizer not in finalizers:
             return True
         await self._control.settle_expectations()
-        if wait := self._memory.expectations.wait():
+        if wait := self._memory.expectations.wait() or self._memory.rest():
             self._wake_in(wait)
             return True
         try:
@@ -184,13 +185,17 @@ class Pass:
             refusals=memory.refusals,
             placement=placement,
         )
+        started = time.thread_time()
         plan = registry.plan(self._obj, view)
+        memory.note_planning(time.thread_time() - started)
         reading.finish()
         if plan.wake_at:
             # A plan that keeps asking for a time already past must not spin.
             self._wake_in(
                 (plan.wake_at - view.now).total_seconds() if plan.wake_at > view.now else 1
             )
+        if self._is_put_off(plan):
+            return plan
         seen, memory.departed = memory.departed, []
         try:
             await self._store(plan)
@@ -199,6 +204,16 @@ class Pass:
                 memory.departed[:0] = seen
             raise
         return plan
+
+    def _is_put_off(self, plan: Plan) -> bool:
+        """Not if evidence is going or gone: what the plan records could not be seen again."""
+        if not plan.can_wait or plan.remove or self._memory.departed:
+            return False
+        is_news = plan.status not in (None, self._obj.get("status"))
+        if is_news and (wait := self._memory.turn_to_report()):
+            self._wake_in(wait)
+            return True
+        return False
 
     async def _store(self, plan: Plan) -> None:
         writes, writer, resource = self._memory.writes, self._services.writer, self._kind.resource

@@ -1,0 +1,24 @@
+"""Counts may be written a moment late, but nothing that they rest on may be lost by that."""
+
+from jobmuster.api.objects import dig
+from tests.tfjob.builders import counts
+from tests.tfjob.live import open_site
+
+
+def test_a_run_of_progress_is_folded_and_a_pod_deleted_meanwhile_stays_succeeded(control_plane):
+    with open_site(control_plane) as site:
+        site.cluster.install_crds()
+        site.start_controller()
+        job = site.submit("job", Worker=12, spec={"successPolicy": "AllWorkers"})
+        job.start()
+        job.exit("worker-11")
+        job.delete("worker-11")
+        job.has_counts(Worker={"active": 11, "succeeded": 1})
+        assert "worker-11" not in job.uids()
+        for index in range(11):
+            job.exit(f"worker-{index}")
+        finished = job.until(lambda job: dig(job, "status", "completionTime"))
+        assert counts(finished) == {"Worker": {"succeeded": 12}}
+        assert len(site.writes("job", "pods")) == 12
+        # Unfolded, 24 changes of phase and 11 successes to remember would take 35.
+        assert len(site.writes("job", "tfjobs")) < 24
