@@ -34,10 +34,7 @@ class PluginCommand(click.Command):
     """
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        registry = _load(_plugins_in(args), {})
-        taken = {flag for param in self.params for flag in param.opts} | {"--plugins", "--help"}
-        if clashes := taken & {f"--{name}" for name in registry.declared_options}:
-            raise Failure(f"a plugin declares {', '.join(sorted(clashes))}, which is jobmuster's")
+        registry = self._load(_plugins_in(args), {})
         ctx.meta["declared"] = list(registry.declared_options.values())
         return super().parse_args(ctx, self.respell(ctx, args))
 
@@ -66,19 +63,21 @@ class PluginCommand(click.Command):
             for index, option in enumerate(ctx.meta["declared"])
             if (value := ctx.params.pop(f"{_PLUGIN_OPTION}{index}")) is not None
         }
-        registry = ctx.params["registry"] = _load(split_names(ctx.params.pop("plugins")), values)
+        registry = ctx.params["registry"] = self._load(
+            split_names(ctx.params.pop("plugins")), values
+        )
         for broken in registry.broken:
             click.echo(f"Warning: {printable(broken.problem)}", err=True)
         return super().invoke(ctx)
 
-
-def _load(names: Sequence[str] | None, values: Mapping[str, str]) -> Registry:
-    if names is not None and not names:
-        raise click.UsageError("--plugins names no plugin")
-    try:
-        return Registry.load(names, values)
-    except PluginError as error:
-        raise Failure(error) from None
+    def _load(self, names: Sequence[str] | None, values: Mapping[str, str]) -> Registry:
+        if names is not None and not names:
+            raise click.UsageError("--plugins names no plugin")
+        own = {flag.removeprefix("--") for param in self.params for flag in param.opts}
+        try:
+            return Registry.load(names, values, reserved=own | {"plugins", "help"})
+        except PluginError as error:
+            raise Failure(error) from None
 
 
 def _plugins_in(args: Sequence[str]) -> list[str] | None:

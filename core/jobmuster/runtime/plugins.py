@@ -1,8 +1,15 @@
 """Finding installed plugins, and calling one plugin's hooks so that a fault is laid at its door."""
 
 import inspect
+import logging
+import math
+import time
+from asyncio import CancelledError
 from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from importlib.metadata import EntryPoint, entry_points
+from operator import or_
+from types import GenericAlias
 from typing import Any, TypeVar
 
 import pluggy
@@ -10,15 +17,24 @@ from attrs import frozen
 
 from jobmuster.api import hooks
 from jobmuster.api.fields import InvalidSpec
+from jobmuster.api.objects import dig
+from jobmuster.api.resources import Json
 from jobmuster.api.view import Unreadable
 from jobmuster.lifecycle.framework import Framework
 from jobmuster.lifecycle.hooks import FrameworkHooks
+from jobmuster.runtime.inputs import CHILDREN_BYTES, Inputs, WatchedView
+from jobmuster.runtime.shapes import misfit
 from jobmuster.telemetry.activity import step
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
 GROUP = "jobmuster"
 FRAMEWORK = "jobmuster_framework"
+PLAN = "jobmuster_plan"
+SLOW_SECONDS = 0.5
+SLOW_REPORT_PERIOD = 300.0
 
 
 class PluginError(Exception):
@@ -30,41 +46,79 @@ class Plugin:
 
     def __init__(self, name: str, module: object, version: str = "") -> None:
         self.name, self.version = name, version
+        self.children_bytes: float = CHILDREN_BYTES
+        """How much of an object's children is checked for changes: all, once it has made one."""
         self._hooks = _callers(name, module)
+        self._reported_slow: dict[str, float] = {}
 
     def one(self, hook: str, expected: type[T], **arguments: Any) -> T | None:
-        result = self._call(hook, arguments)
-        if result is not None and not isinstance(result, expected):
-            raise self.fault(hook, f"returned {type(result).__name__}, not {expected.__name__}")
+        result: T | None = self._call(hook, expected, arguments)
         return result
 
     def many(self, hook: str, expected: type[T], *also: type, **arguments: Any) -> Sequence[T]:
-        result = self._call(hook, arguments)
-        if result is None:
-            return ()
-        types = (expected, *also)
-        if not isinstance(result, list | tuple) or not all(isinstance(r, types) for r in result):
-            raise self.fault(hook, f"must return a list of {expected.__name__}")
-        return result
+        items = GenericAlias(Sequence, reduce(or_, also, expected))
+        return self._call(hook, items, arguments) or ()
 
-    def guarded(self, hook: str, function: Callable[[], T]) -> T:
+    def inputs(self, obj: Json | None) -> Inputs:
+        inputs = Inputs(self.children_bytes)
+        if obj is not None:
+            inputs.keep(obj)
+        return inputs
+
+    def guarded(self, hook: str, function: Callable[[], T], inputs: Inputs) -> T:
         """Runs the plugin's code, on behalf of a hook."""
+        started = time.monotonic()
         try:
-            return function()
-        except (InvalidSpec, PluginError, Unreadable):
+            result = function()
+        except (InvalidSpec, PluginError):
             raise
-        except Exception as error:
+        except (Exception, SystemExit, CancelledError) as error:
+            # Only a plan reads the cluster, and only there is a failed read the core's to report.
+            if isinstance(error, Unreadable) and hook == PLAN:
+                raise
             raise self.fault(hook, f"raised {type(error).__name__}: {error}") from error
+        finally:
+            self._note_duration(hook, time.monotonic() - started)
+            if changed := inputs.restore():
+                self.children_bytes = math.inf
+        if changed:
+            what = f"{changed[0].get('kind')} {dig(changed[0], 'metadata', 'name') or ''}".strip()
+            raise self.fault(hook, f"changed its input, {what}; it must edit a clone()")
+        return result
 
     def fault(self, hook: str, problem: str) -> PluginError:
         return PluginError(f"plugin {self.name}: {hook} {problem}")
 
-    def _call(self, hook: str, arguments: dict[str, Any]) -> Any:
+    def check(self, hook: str, problem: str | None) -> None:
+        if problem:
+            raise self.fault(hook, problem)
+
+    def _call(self, hook: str, expected: Any, arguments: dict[str, Any]) -> Any:
         if hook not in self._hooks:
             return None
+        inputs = self.inputs(arguments.get("obj"))
+        if hook == PLAN:
+            arguments["view"] = WatchedView(arguments["view"], inputs)
         with step("hook", hook, {"jobmuster.plugin": self.name}):
-            results = self.guarded(hook, lambda: self._hooks[hook](**arguments))
-        return results[0] if results else None
+            results = self.guarded(hook, partial(self._hooks[hook], **arguments), inputs)
+        # A wrapper can replace pluggy's list of results with anything.
+        result = next(iter(results), None) if isinstance(results, list) else results
+        if result is not None and (problem := misfit(result, expected, "result")):
+            raise self.fault(hook, f"returned the wrong type: {problem}")
+        return result
+
+    def _note_duration(self, hook: str, seconds: float) -> None:
+        if seconds < SLOW_SECONDS:
+            return
+        now = time.monotonic()
+        if now - self._reported_slow.get(hook, -math.inf) >= SLOW_REPORT_PERIOD:
+            self._reported_slow[hook] = now
+            log.warning(
+                "plugin %s: %s took %.1f s, in which no other job was served",
+                self.name,
+                hook,
+                seconds,
+            )
 
 
 def _callers(name: str, module: object) -> dict[str, pluggy.HookCaller]:

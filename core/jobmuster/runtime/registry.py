@@ -1,9 +1,10 @@
 """Which plugin answers for which kind."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from types import MappingProxyType
 from typing import Self
 
 from attrs import evolve
@@ -11,6 +12,7 @@ from attrs import evolve
 from jobmuster.api.fields import Field, InvalidSpec
 from jobmuster.api.health import Health
 from jobmuster.api.kinds import Kind, Option
+from jobmuster.api.objects import clone
 from jobmuster.api.plan import Child, Plan
 from jobmuster.api.podsets import PodSet, RankOrdering
 from jobmuster.api.resources import Json, Resource
@@ -19,7 +21,18 @@ from jobmuster.api.topology import TopologyRequest
 from jobmuster.api.view import View
 from jobmuster.placement.annotations import read_request
 from jobmuster.runtime import builtin
-from jobmuster.runtime.plugins import Broken, Plugin, PluginError, load_plugins
+from jobmuster.runtime.inputs import Inputs
+from jobmuster.runtime.plugins import PLAN, Broken, Plugin, PluginError, load_plugins
+from jobmuster.runtime.results import (
+    child_problem,
+    kind_problem,
+    option_problem,
+    plan_problem,
+    podsets_problem,
+)
+from jobmuster.runtime.shapes import misfit
+
+KINDS, OPTIONS = "jobmuster_kinds", "jobmuster_options"
 
 
 class Registry:
@@ -30,29 +43,36 @@ class Registry:
     """
 
     def __init__(
-        self, plugins: Iterable[Plugin | Broken], values: Mapping[str, str] | None = None
+        self,
+        plugins: Iterable[Plugin | Broken],
+        values: Mapping[str, str] | None = None,
+        reserved: Collection[str] = (),
     ) -> None:
+        """`values` are those given for options, and `reserved` the names that none may have."""
         self.plugins: list[Plugin] = []
         self.broken: list[Broken] = []
         self.declared_options: dict[str, Option] = {}
-        self.options: dict[str, str] = {}
+        self.options: Mapping[str, str] = {}
         self._kinds: dict[tuple[str, str], tuple[Plugin, Kind]] = {}
         self._fallbacks: dict[tuple[str, str], Plugin] = {}
-        self._values = values or {}
+        self._values, self._reserved = values or {}, reserved
         plugins = list(plugins)
         # What a plugin declares may depend on the others' job kinds, which one round reveals.
         self._declare_all(plugins, ())
-        self._declare_all(plugins, [kind.resource for kind in self.kinds() if kind.is_job])
+        self._declare_all(plugins, tuple(kind.resource for kind in self.kinds() if kind.is_job))
         core = Plugin("kubernetes", builtin)
         for resource in builtin.jobmuster_kinds():
             self._fallbacks.setdefault((resource.group, resource.kind), core)
 
     @classmethod
     def load(
-        cls, names: Sequence[str] | None = None, values: Mapping[str, str] | None = None
+        cls,
+        names: Sequence[str] | None = None,
+        values: Mapping[str, str] | None = None,
+        reserved: Collection[str] = (),
     ) -> Self:
         """Raises PluginError if a plugin that was asked for by name cannot be used."""
-        registry = cls(load_plugins(names), values)
+        registry = cls(load_plugins(names), values, reserved)
         if names is not None and registry.broken:
             raise PluginError("; ".join(broken.problem for broken in registry.broken))
         return registry
@@ -71,8 +91,11 @@ class Registry:
         return self._describer(obj) is not None
 
     def podsets(self, obj: Json) -> Sequence[PodSet]:
-        plugin = self._describer(obj)
-        return plugin.many("jobmuster_podsets", PodSet, obj=obj, view=self) if plugin else ()
+        if (plugin := self._describer(obj)) is None:
+            return ()
+        podsets = plugin.many("jobmuster_podsets", PodSet, obj=obj, view=self)
+        plugin.check("jobmuster_podsets", podsets_problem(podsets))
+        return podsets
 
     def rank_ordering(self, obj: Json) -> Sequence[RankOrdering]:
         if (plugin := self._describer(obj)) is None:
@@ -91,19 +114,17 @@ class Registry:
         return plugin.one("jobmuster_health", Health, obj=obj) if plugin else None
 
     def plan(self, obj: Json, view: View) -> Plan:
-        hook = "jobmuster_plan"
         plugin, kind = self._kinds[_group_kind(obj)]
-        plan = plugin.one(hook, Plan, obj=obj, view=view) or Plan()
-        owned = {owned.resource for owned in kind.owns}
-        children = []
-        for child in plan.children:
-            if not isinstance(child, Child) or child.resource not in owned:
-                raise plugin.fault(hook, "wants a child that is no Child of a resource it owns")
-            build = partial(plugin.guarded, hook, child.build)
-            children.append(
-                Child(child.resource, child.name, build, child.on_change, child.podsets)
-            )
-        return evolve(plan, children=children) if children else plan
+        plan = plugin.one(PLAN, Plan, obj=obj, view=view) or Plan()
+        plugin.check(PLAN, plan_problem(plan, kind))
+        if not plan.children:
+            return plan
+        inputs = plugin.inputs(obj)
+        children = [
+            Child(c.resource, c.name, partial(_build, plugin, c, inputs), c.on_change, c.podsets)
+            for c in plan.children
+        ]
+        return evolve(plan, children=children)
 
     def _describer(self, obj: Json) -> Plugin | None:
         key = _group_kind(obj)
@@ -125,21 +146,26 @@ class Registry:
                 self.broken.append(Broken(plugin.name, plugin.version, problem))
 
     def _declare(self, plugin: Plugin, jobs: Sequence[Resource]) -> None:
-        declared = {o.name: o for o in plugin.many("jobmuster_options", Option)}
+        declared = {o.name: o for o in plugin.many(OPTIONS, Option)}
         for name, option in declared.items():
+            plugin.check(OPTIONS, option_problem(name))
+            if name in self._reserved:
+                raise plugin.fault(OPTIONS, f"declares --{name}, which is jobmuster's")
             if self.declared_options.get(name, option) != option:
-                raise plugin.fault("jobmuster_options", f"redefines another plugin's --{name}")
+                raise plugin.fault(OPTIONS, f"redefines another plugin's --{name}")
         options = {name: self._value(plugin, o) for name, o in declared.items()}
-        found = plugin.many("jobmuster_kinds", Kind, Resource, options=options, jobs=jobs)
-        kinds = {(k.resource.group, k.resource.kind): k for k in found if isinstance(k, Kind)}
-        for kind in kinds.values():
-            _check_kind(plugin, kind)
-        for key in kinds.keys() & self._kinds.keys():
-            other = self._kinds[key][0].name
-            raise plugin.fault("jobmuster_kinds", f"claims {key[1]}, as plugin {other} does")
+        found = plugin.many(KINDS, Kind, Resource, options=MappingProxyType(options), jobs=jobs)
+        kinds = {}
+        for kind in (k for k in found if isinstance(k, Kind)):
+            plugin.check(KINDS, kind_problem(kind))
+            key = kind.resource.group, kind.resource.kind
+            for taken, (other, theirs) in self._kinds.items():
+                if taken == key or str(theirs.resource) == str(kind.resource):
+                    raise plugin.fault(KINDS, f"claims {taken[1]}, as plugin {other.name} does")
+            kinds[key] = evolve(kind, is_managed=partial(_is_managed, plugin, kind))
         self.plugins.append(plugin)
         self.declared_options |= declared
-        self.options |= options
+        self.options = MappingProxyType({**self.options, **options})
         self._kinds |= {key: (plugin, kind) for key, kind in kinds.items()}
         described = {(r.group, r.kind): plugin for r in found if isinstance(r, Resource)}
         self._fallbacks = described | self._fallbacks
@@ -160,13 +186,19 @@ def _group_kind(obj: Json) -> tuple[str, str]:
     return str(obj.get("apiVersion")).rpartition("/")[0], str(obj.get("kind"))
 
 
-def _check_kind(plugin: Plugin, kind: Kind) -> None:
-    for resource in (kind.resource, *(owned.resource for owned in kind.owns)):
-        if not resource.namespaced:
-            raise plugin.fault("jobmuster_kinds", f"names {resource}, which is not namespaced")
-    if not kind.name_label and any(owned.labelled for owned in kind.owns):
-        problem = f"gives {kind.resource.kind} labelled children, but no name_label"
-        raise plugin.fault("jobmuster_kinds", problem)
+def _build(plugin: Plugin, child: Child, inputs: Inputs) -> Json:
+    """A copy, since the core edits it, and it may share a template with the cached owner."""
+    hook = f"{PLAN}'s build of {child.resource.kind} {child.name}"
+    built = plugin.guarded(hook, lambda: clone(child.build()), inputs)
+    plugin.check(hook, child_problem(built))
+    return built
+
+
+def _is_managed(plugin: Plugin, kind: Kind, obj: Json) -> bool:
+    hook = f"{KINDS}' is_managed"
+    answer = plugin.guarded(hook, partial(kind.is_managed, obj), plugin.inputs(obj))
+    plugin.check(hook, misfit(answer, bool, "returned the wrong type: result"))
+    return answer
 
 
 def _default(option: Option) -> str:

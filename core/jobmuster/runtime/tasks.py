@@ -29,7 +29,7 @@ async def supervise(
                 context = _Context(options, log, writer, namespace, group)
                 await task.run(context)
                 context.close()
-        except Exception:
+        except (Exception, SystemExit):
             log.exception("plugin %s: task %s failed, and will be started again", plugin, task.name)
         else:
             return
