@@ -29,7 +29,7 @@ def from_placement(placement: Placement | None, shown: Trouble | None) -> Troubl
         return None
     if placement.reason:
         return Trouble(placement.reason, placement.message)
-    return shown if shown and shown.reason in ("NoRoom", "InvalidTopology") else None
+    return shown if shown and shown.reason in ("NoRoom", "InvalidTopology", "PodsMissing") else None
 
 
 def from_pods(pods: Mapping[Slot, list[Json]]) -> Trouble | None:

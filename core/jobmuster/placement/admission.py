@@ -1,109 +1,186 @@
 """Which waiting gang gets room next. No I/O."""
 
+import logging
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import TypeAlias
 
+from attrs import define, field
+
 from jobmuster.placement.capacity import Capacity
-from jobmuster.placement.fit import Part, Shortfall, fit
+from jobmuster.placement.fit import NO_ROOM, Part, Shortfall, fit
 from jobmuster.placement.pods import Usage
 from jobmuster.placement.tenant import Tenant
 
-Parts: TypeAlias = tuple[Part, ...]
+log = logging.getLogger(__name__)
 
+Parts: TypeAlias = tuple[Part, ...]
+Question: TypeAlias = tuple[Parts, tuple[Tenant, ...]]
+"""A gang's shape, and the gangs ahead of it for which room is kept."""
+Refusals: TypeAlias = dict[Question, Shortfall]
+
+MAX_CLAIMS = 8
+"""Room is kept for more than one gang, since they may be waiting for different nodes."""
+RECHECK = timedelta(seconds=30)
+"""How often kept room is checked for pods that will not leave when gangs end."""
 _KEPT = "; some room is kept for jobs ahead of this one"
+
+
+@define
+class _Claim:
+    """The room that is kept for a starving gang."""
+
+    parts: Parts
+    room: Counter[Usage]
+    checked: datetime
+
+
+@define
+class _Run:
+    refusals: Refusals
+    may_pass: set[Parts]
+    kept: Counter[Usage] = field(factory=Counter)
+    ahead: tuple[Tenant, ...] = ()
+    has_refused: bool = False
+    claims: dict[Tenant, _Claim] = field(factory=dict)
+
+    def keep(self, tenant: Tenant, room: Counter[Usage]) -> None:
+        self.kept.update(room)
+        self.ahead += (tenant,)
 
 
 class Admission:
     """Gangs are tried in order, and a later one may pass one that does not fit.
 
-    Once the first such gang has run out of `patience`, room is kept for it: we work out where it
+    Once such a gang has run out of `patience`, room is kept for it: we work out where it
     would go if the gangs in its way ended, and later gangs are fitted as if it were there already.
     A gang that would not fit even then keeps nothing, and so blocks nobody.
     """
 
     def __init__(self, capacity: Capacity, patience: timedelta) -> None:
         self._capacity, self._patience = capacity, patience
-        self._shortfalls: dict[tuple[Parts, tuple[Tenant, ...]], Shortfall] = {}
-        self._hopeless: set[Parts] = set()
-        self._kept: tuple[Tenant, Parts, Counter[Usage]] | None = None
+        self._refusals: Refusals = {}
+        self._hopeless: set[Question] = set()
+        self._deferred: set[Parts] = set()
+        self._claims: dict[Tenant, _Claim] = {}
 
     def room_appeared(self) -> None:
         """Until then, what did not fit is not tried again, for any gang of the same shape."""
-        self._shortfalls.clear()
-        self._hopeless.clear()
+        self._refusals = {}
 
     def nodes_changed(self) -> None:
         self.room_appeared()
-        self._kept = None
+        self._claims = {}
 
     def run(self, tenants: Sequence[Tenant], now: datetime) -> Iterator[Tenant]:
-        """Decides for each queued gang, given all gangs in order. The caller may pause between."""
-        kept, is_keeping = Counter[Usage](), False
-        ahead: tuple[Tenant, ...] = ()
+        """Decides for each queued gang, given all gangs in order. The caller may pause between,
+        and must run again if room appears meanwhile."""
+        if not self._refusals:
+            self._hopeless.clear()
+        run, self._deferred = _Run(self._refusals, self._deferred), set()
+        claims = self._claims
         for position, tenant in enumerate(tenants):
-            if not (parts := tenant.queued):
+            if not tenant.queued:
                 continue
-            result = self._shortfalls.get((parts, ahead)) or self._fit(parts, kept, 1)
-            if isinstance(result, Shortfall):
-                self._shortfalls[parts, ahead] = result
-            if tenant.is_assembling:
-                if not isinstance(result, Shortfall):
-                    kept, ahead = kept + _room(parts, result), (*ahead, tenant)
-            elif not isinstance(result, Shortfall):
-                tenant.admit(result, now)
-            elif result.reason != "NoRoom":
-                tenant.wait(result.reason, result.message)
-            else:
-                tenant.wait(result.reason, result.message + (_KEPT if kept else ""))
-                if not is_keeping and self._is_starving(tenant, now):
-                    room = self._keep_room(tenant, tenants[position + 1 :], tenants)
-                    if is_keeping := bool(room):
-                        kept, ahead = kept + room, (*ahead, tenant)
+            try:
+                if self._decide(run, tenant, now) and self._may_claim(run, tenant, now):
+                    self._claim(run, tenants, position, now)
+            except Exception as error:
+                log.exception("cannot decide on a gang, and will go on with the others")
+                tenant.halt(error)
             yield tenant
-        if not is_keeping:
-            self._kept = None
+        if self._claims is claims:  # Or else a node has changed meanwhile.
+            self._claims = run.claims
 
-    def _is_starving(self, tenant: Tenant, now: datetime) -> bool:
+    def _decide(self, run: _Run, tenant: Tenant, now: datetime) -> bool:
+        """Returns whether the gang is refused for lack of room."""
+        parts = tenant.queued
+        if parts in self._deferred:
+            return False
+        if refusal := run.refusals.get((parts, run.ahead)):
+            return self._refuse(run, tenant, refusal)
+        with self._supposing(run.kept, 1):
+            result = fit(self._capacity, parts)
+        if isinstance(result, Shortfall):
+            run.refusals[parts, run.ahead] = result
+            return self._refuse(run, tenant, result)
+        if tenant.is_assembling:
+            run.keep(tenant, _room(parts, result))
+        elif run.has_refused and run.refusals is not self._refusals and parts not in run.may_pass:
+            # Room has appeared since the gangs ahead were refused, and they get one look at it.
+            self._deferred.add(parts)
+        else:
+            tenant.admit(result, now)
+        return False
+
+    def _refuse(self, run: _Run, tenant: Tenant, shortfall: Shortfall) -> bool:
+        is_short = shortfall.reason == NO_ROOM
+        run.has_refused |= is_short
+        if tenant.is_assembling:
+            return False
+        tenant.wait(shortfall.reason, shortfall.message + (_KEPT if is_short and run.kept else ""))
+        return is_short
+
+    def _may_claim(self, run: _Run, tenant: Tenant, now: datetime) -> bool:
+        if len(run.claims) == MAX_CLAIMS or (tenant.queued, run.ahead) in self._hopeless:
+            return False
         since = min((pod.created for pod in tenant.pods.values() if pod.is_gated), default=now)
         return now - since >= self._patience
 
-    def _keep_room(
-        self, tenant: Tenant, later: Sequence[Tenant], everyone: Sequence[Tenant]
-    ) -> Counter[Usage]:
-        """The choice stands from one round to the next, or the room would never drain."""
-        parts = tenant.queued
-        if self._kept and self._kept[:2] == (tenant, parts):
-            return self._kept[2]
-        if parts in self._hopeless:
-            return Counter()
-        # Best is room held only by gangs that passed it; earlier ones may run for ever.
-        for gangs in (later, everyone):
-            freed = Counter[Usage]()
-            for gang in gangs:
-                freed.update(gang.footprint())
-            result = self._fit(parts, freed, -1)
-            if not isinstance(result, Shortfall):
-                room = _room(parts, result)
-                self._kept = tenant, parts, room
-                return room
-        self._hopeless.add(parts)
-        return Counter()
+    def _claim(self, run: _Run, tenants: Sequence[Tenant], position: int, now: datetime) -> None:
+        """The choice stands from one run to the next, or the room would never drain."""
+        tenant = tenants[position]
+        parts, claim = tenant.queued, self._claims.get(tenant)
+        with self._supposing(run.kept, 1):
+            if not (claim and claim.parts == parts and self._can_drain(claim, tenants, now)):
+                # Best is room held only by gangs that passed it; earlier ones may run for ever.
+                room = self._room_without(parts, tenants[position + 1 :])
+                claim = _Claim(parts, room or self._room_without(parts, tenants), now)
+        if claim.room:
+            run.claims[tenant] = claim
+            run.keep(tenant, claim.room)
+        else:
+            self._hopeless.add((parts, run.ahead))
 
-    def _fit(
-        self, parts: Parts, usages: Counter[Usage], sign: int
-    ) -> Mapping[str, list[str]] | Shortfall:
-        """Fits as if these usages were there too (sign 1), or were gone (sign -1)."""
-        do, undo = (self._capacity.charge, self._capacity.discharge)[::sign]
+    def _room_without(self, parts: Parts, gangs: Sequence[Tenant]) -> Counter[Usage]:
+        with self._supposing(_footprint(gangs), -1):
+            result = fit(self._capacity, parts)
+        return Counter() if isinstance(result, Shortfall) else _room(parts, result)
+
+    def _can_drain(self, claim: _Claim, gangs: Sequence[Tenant], now: datetime) -> bool:
+        if now - claim.checked < RECHECK:
+            return True
+        claim.checked = now
+        with self._supposing(_footprint(gangs), -1), self._supposing(claim.room, 1):
+            for usage in claim.room:
+                with self._supposing(Counter([usage]), -1):
+                    if not self._capacity.fits(usage.node, usage.demand):
+                        # Refusals that were made around this room no longer hold.
+                        self._refusals.clear()
+                        return False
+        return True
+
+    @contextmanager
+    def _supposing(self, usages: Counter[Usage], sign: int) -> Iterator[None]:
+        """As if these usages were there too (sign 1), or were gone (sign -1)."""
         for usage, count in usages.items():
-            do(usage.node, usage.demand, count)
+            self._capacity.charge(usage.node, usage.demand, sign * count)
         try:
-            return fit(self._capacity, parts)
+            yield
         finally:
             for usage, count in usages.items():
-                undo(usage.node, usage.demand, count)
+                self._capacity.discharge(usage.node, usage.demand, sign * count)
 
 
-def _room(parts: Parts, nodes: Mapping[str, list[str]]) -> Counter[Usage]:
+def _footprint(gangs: Sequence[Tenant]) -> Counter[Usage]:
+    total = Counter[Usage]()
+    for gang in gangs:
+        if not gang.queued:
+            total.update(gang.footprint())
+    return total
+
+
+def _room(parts: Parts, nodes: dict[str, list[str]]) -> Counter[Usage]:
     return Counter(Usage(node, part.demand) for part in parts for node in nodes[part.name])

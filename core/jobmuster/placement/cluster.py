@@ -1,8 +1,10 @@
 """The watches that keep free capacity current. They start only when a gang first needs them."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from jobmuster.api.fields import Field, InvalidSpec
 from jobmuster.api.objects import dig
 from jobmuster.api.resources import NODE, POD, Json, Resource
 from jobmuster.kube.client import Client
@@ -10,6 +12,8 @@ from jobmuster.kube.informer import Informer
 from jobmuster.placement.capacity import Capacity, slim_node
 from jobmuster.placement.demand import Demand, demand_of, with_defaults
 from jobmuster.placement.pods import GangPod, slim_pod
+
+log = logging.getLogger(__name__)
 
 LIMIT_RANGE = Resource("v1", "LimitRange", "limitranges")
 RUNTIME_CLASS = Resource("node.k8s.io/v1", "RuntimeClass", "runtimeclasses", namespaced=False)
@@ -26,7 +30,8 @@ def levels_from(topologies: Iterable[Json], name: str | None) -> Sequence[str]:
     """Those of the named Topology, or of the only one there is; else none."""
     found = {topology["metadata"]["name"]: topology for topology in topologies}
     chosen = found.get(name) if name else next(iter(found.values())) if len(found) == 1 else None
-    return tuple(level["nodeLabel"] for level in dig(chosen, "spec", "levels") or ())
+    levels = Field(chosen or {})["spec"]["levels"].elements()
+    return tuple(dict.fromkeys(level["nodeLabel"].required().string() for level in levels))
 
 
 def estimate(template: Json, limit_ranges: Sequence[Json], classes: Iterable[Json]) -> Demand:
@@ -44,13 +49,14 @@ class ClusterWatch:
         topology: str | None,
         *,
         on_nodes: Callable[[], None],
-        on_usage: Callable[[bool], None],
+        on_room: Callable[[], None],
         on_member: Callable[[GangPod | None, GangPod | None], None],
     ) -> None:
-        """`on_usage` is told whether room has appeared; `on_member`, of a gang's pod."""
+        """`on_room` is told when a pod gives up room; `on_member`, of a gang's pod."""
         self.capacity = Capacity(levels)
         self._topology = topology
-        self._on_nodes, self._on_usage, self._on_member = on_nodes, on_usage, on_member
+        self._on_nodes, self._on_room, self._on_member = on_nodes, on_room, on_member
+        self._counted: dict[str, Json] = {}
         self._gangs: defaultdict[tuple[str, str], dict[str, GangPod]] = defaultdict(dict)
         self._limits = Informer(
             client, LIMIT_RANGE, indexes={"namespace": lambda obj: obj["metadata"]["namespace"]}
@@ -83,7 +89,11 @@ class ClusterWatch:
 
     def _topology_changed(self, old: Json | None, new: Json | None) -> None:
         objects = [obj for informer in reversed(self._topologies) for obj in informer.objects()]
-        levels = levels_from(objects, self._topology)
+        try:
+            levels = levels_from(objects, self._topology)
+        except InvalidSpec as error:
+            log.warning("keeping the present levels, as the Topology is malformed: %s", error)
+            return
         if tuple(self.capacity.levels) != levels:
             self.capacity.set_levels(levels)
             self._on_nodes()
@@ -95,16 +105,23 @@ class ClusterWatch:
             self._on_nodes()
 
     def _pod_changed(self, old: Json | None, new: Json | None) -> None:
-        before, after = dig(old, "usage"), dig(new, "usage")
+        # A deletion brings the pod's final state, which need not be the one that was counted.
+        uid = (new or old or {})["metadata"]["uid"]
+        counted = self._counted.pop(uid, None)
+        if new:
+            self._counted[uid] = new
+        before, after = dig(counted, "usage"), dig(new, "usage")
         if before != after:
             if before:
                 self.capacity.discharge(before.node, before.demand)
+                self._on_room()
             if after:
                 self.capacity.charge(after.node, after.demand)
-            self._on_usage(before is not None)
-        was, member = dig(old, "member"), dig(new, "member")
-        if was == member:
-            return
+        was, member = dig(counted, "member"), dig(new, "member")
+        if was != member:
+            self._member_changed(was, member)
+
+    def _member_changed(self, was: GangPod | None, member: GangPod | None) -> None:
         if was:
             del self._gangs[was.gang][was.uid]
             if not self._gangs[was.gang]:

@@ -13,6 +13,8 @@ from jobmuster.api.view import Describer
 from jobmuster.placement.annotations import is_kueues
 from jobmuster.placement.gates import is_gated
 
+MAX_RANKS = 100_000
+
 
 @frozen
 class Member:
@@ -47,6 +49,8 @@ def describe_gang(describer: Describer, obj: Json) -> Gang | None:
             problem = problem or error
     if problem is None and not any(requests.values()):
         return None
+    if (total := sum(podset.count for podset in podsets)) > MAX_RANKS:
+        problem = InvalidSpec("spec", f"has {total} pods, and at most {MAX_RANKS} can be placed")
     orderings = {ordering.podset: ordering for ordering in describer.rank_ordering(obj)}
     position = {name: place for place, name in enumerate(orderings)}
     members = [

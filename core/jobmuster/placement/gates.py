@@ -47,6 +47,8 @@ def _build_gated(child: Child, gang: str, paths: Mapping[str, tuple[str | int, .
         }
         spec = template["spec"]
         spec["schedulingGates"] = [*(spec.get("schedulingGates") or ()), {"name": GATE}]
+    # Marks a child that will go on making gated pods, whatever becomes of the request.
+    obj["metadata"] = {**(obj.get("metadata") or {}), "labels": {**labels_of(obj), GANG: gang}}
     return obj
 
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from jobmuster.api.fields import InvalidSpec
+from jobmuster.api.fields import Field, InvalidSpec
 from jobmuster.api.objects import dig, labels_of
 from jobmuster.api.resources import Json
+from jobmuster.kube.quantities import parse_quantity
 from jobmuster.placement.capacity import Capacity
 from jobmuster.placement.cluster import estimate, levels_from
 from jobmuster.placement.fit import Part, Shortfall, fit
 from jobmuster.placement.gang import Gang
-from jobmuster.placement.gates import GANG, PODSET, is_gated, release
+from jobmuster.placement.gates import PODSET, is_gated, release
 from jobmuster.placement.pods import usage_on_node
 from jobmuster.placement.ranks import index_of
 
@@ -24,6 +25,7 @@ class SavedCluster:
         self._capacity = Capacity(levels)
         if not self._all("Node"):
             raise InvalidSpec("items", "has no Node; save `kubectl get nodes,pods -A -o json`")
+        self._seen: set[tuple[str, str, str]] = set()
         for obj in objects:
             title = f"{obj['kind']}/{dig(obj, 'metadata', 'name')}"
             try:
@@ -34,9 +36,22 @@ class SavedCluster:
                 raise InvalidSpec(title, "is not as an API server would give it") from None
 
     def _add(self, obj: Json, topology: str | None) -> None:
+        metadata = Field(obj)["metadata"]
+        key = obj["kind"], metadata["namespace"].string(), metadata["name"].required().string()
+        if key in self._seen:
+            return
+        self._seen.add(key)
         if obj["kind"] == "Node":
+            metadata["labels"].strings()
+            _check_quantities(Field(obj)["status"]["allocatable"])
             self._capacity.set_node(obj)
+        elif obj["kind"] == "LimitRange":
+            estimate({"spec": {"containers": [{}]}}, [obj], ())
+        elif obj["kind"] == "RuntimeClass":
+            estimate({"spec": {"runtimeClassName": key[2]}}, (), [obj])
         elif obj["kind"] == "Pod" and (usage := usage_on_node(obj)):
+            for container in Field(obj)["spec"]["containers"].elements():
+                _check_quantities(container["resources"]["requests"])
             self._capacity.charge(usage.node, usage.demand)
         elif obj["kind"] == "Topology" and not self._capacity.levels:
             self._capacity.set_levels(levels_from(self._all("Topology"), topology))
@@ -69,7 +84,7 @@ class SavedCluster:
         members = {member.podset.name: member for member in gang.members}
         unindexed = {name: iter(range(len(names))) for name, names in nodes.items()}
         for pod in children:
-            if pod["kind"] == "Pod" and GANG in labels_of(pod) and is_gated(pod):
+            if pod["kind"] == "Pod" and labels_of(pod).get(PODSET) in members and is_gated(pod):
                 name = labels_of(pod)[PODSET]
                 index = index_of(members[name], labels_of(pod))
                 index = next(unindexed[name]) if index is None else index
@@ -79,3 +94,12 @@ class SavedCluster:
 
     def _all(self, kind: str) -> list[Json]:
         return [obj for obj in self._objects if obj["kind"] == kind]
+
+
+def _check_quantities(quantities: Field) -> None:
+    """The accounting takes what it cannot read for zero, which would give a wrong answer."""
+    for _, field in quantities.entries():
+        try:
+            parse_quantity(field.value)
+        except (TypeError, ValueError):
+            field.refuse("must be a quantity such as 2, 500m or 1.5Gi")

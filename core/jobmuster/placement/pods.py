@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from attrs import frozen
+from attrs import field, frozen
 
+from jobmuster.api.fields import InvalidSpec
 from jobmuster.api.objects import (
     annotations_of,
     dig,
@@ -36,8 +37,10 @@ class GangPod:
     priority: int
     phase: str
     is_terminating: bool
+    is_gated: bool
     demand: Demand | None
-    """Only while gated: on release the pin becomes part of the pod's selector."""
+    problem: InvalidSpec | None = field(default=None, eq=False)
+    """Why there is no demand. The server accepts some values that no node can satisfy."""
     index: int | None
     node: str
     """Where it is bound or pinned."""
@@ -48,8 +51,8 @@ class GangPod:
     """The scheduler is preempting others for it."""
 
     @property
-    def is_gated(self) -> bool:
-        return self.demand is not None
+    def is_live(self) -> bool:
+        return not (self.has_ended or self.is_terminating)
 
     @property
     def has_ended(self) -> bool:
@@ -87,6 +90,10 @@ def _gang_pod(pod: Json, usage: Usage | None) -> GangPod:
     index = annotations_of(pod).get(gates.INDEX, "")
     scheduled = find_condition(pod, "PodScheduled") or {}
     is_refused = scheduled.get("status") == "False" and scheduled.get("reason") == "Unschedulable"
+    try:
+        demand, problem = demand_of(pod), None
+    except InvalidSpec as error:
+        demand, problem = None, InvalidSpec(f"Pod {metadata['name']}: {error.field}", error.problem)
     return GangPod(
         gang=(metadata["namespace"], labels[gates.GANG]),
         podset=labels.get(gates.PODSET, ""),
@@ -97,7 +104,9 @@ def _gang_pod(pod: Json, usage: Usage | None) -> GangPod:
         priority=pod["spec"].get("priority") or 0,
         phase=dig(pod, "status", "phase") or "Pending",
         is_terminating=is_terminating(pod),
-        demand=demand_of(pod) if gates.is_gated(pod) else None,
+        is_gated=gates.is_gated(pod),
+        demand=demand,
+        problem=problem,
         index=int(index) if index.isdecimal() and len(index) < 10 else None,
         node=_node_of(pod),
         is_bound=bool(pod["spec"].get("nodeName")),

@@ -10,6 +10,7 @@ from attrs import field, frozen
 
 from jobmuster.api.objects import annotations_of
 from jobmuster.api.resources import Json
+from jobmuster.placement.gang import MAX_RANKS
 from jobmuster.placement.ranks import Rank
 
 ASSIGNMENT = "jobmuster.dev/placement"
@@ -17,14 +18,13 @@ VERSION = 1
 
 _READABLE_BYTES = 8192
 _MAX_BYTES = 2**23
-_MAX_RANKS = 100_000
 
 
 @frozen
 class Assignment:
     nodes: Mapping[Rank, str] = field(factory=dict)
     is_requeued: bool = False
-    """The gang lost its place, and its released pods have yet to go."""
+    """The gang lost its place, and has not been admitted since. Its released pods must go."""
 
 
 def format_assignment(uid: str, assignment: Assignment) -> str | None:
@@ -60,10 +60,10 @@ def read_assignment(obj: Json) -> Assignment:
         for podset, runs in stored["nodes"].items():
             start = 0
             for node, count in runs:
-                if count < 0 or (total := total + count) > _MAX_RANKS:
+                if count < 0 or (total := total + count) > MAX_RANKS:
                     return Assignment()
                 nodes |= {(podset, i): str(node) for i in range(start, start + count) if node}
                 start += count
-        return Assignment(nodes, stored.get("requeued") is True)
+        return Assignment(is_requeued=True) if stored.get("requeued") is True else Assignment(nodes)
     except (KeyError, TypeError, ValueError, AttributeError, zlib.error):
         return Assignment()

@@ -8,7 +8,7 @@ from attrs import evolve
 
 from jobmuster.api.fields import InvalidSpec
 from jobmuster.api.health import HealthState
-from jobmuster.api.objects import is_terminating, labels_of
+from jobmuster.api.objects import dig, is_terminating, labels_of
 from jobmuster.api.plan import Plan
 from jobmuster.api.resources import POD, Json, Resource
 from jobmuster.api.topology import Placement
@@ -55,9 +55,8 @@ class Gangs:
             self._placer.forget(uid)
             return
         try:
-            if old is None or old["metadata"].get("generation") != new["metadata"].get(
-                "generation"
-            ):
+            generations = {dig(obj, "metadata", "generation") for obj in (old, new)}
+            if old is None or len(generations) > 1 or uid in self._faults:
                 self._describe(new)
             if uid in self._gangs or self._placer.placement(uid):
                 self._placer.observe(self._source, new, self._gangs.get(uid), self._stage(new))
@@ -70,17 +69,29 @@ class Gangs:
         if uid in self._faults:
             raise self._faults[uid].with_traceback(None)
         if self._placer.placement(uid) is None and any(
-            is_gated(pod) and labels_of(pod).get(GANG) == uid for pod in children.get(POD, ())
+            labels_of(child).get(GANG) == uid and (resource != POD or is_gated(child))
+            for resource, found in children.items()
+            for child in found
         ):
             # The request was withdrawn while no controller ran.
             with suppress(InvalidSpec):
                 self._placer.observe(
-                    self._source, obj, self._describe(obj, strict=True), Stage.ACTIVE
+                    self._source, obj, self._describe(obj, strict=True), self._stage(obj)
                 )
         return self._placer.placement(uid)
 
     def gate(self, plan: Plan, obj: Json, children: Mapping[Resource, Sequence[Json]]) -> Plan:
         return with_gates(plan, obj, self._gangs.get(obj["metadata"]["uid"]), children.get(POD, ()))
+
+    async def adopt(self, obj: Json, children: Mapping[Resource, Sequence[Json]]) -> None:
+        """Pods adopted from an earlier object of this name are still labelled as its gang."""
+        uid = obj["metadata"]["uid"]
+        if uid not in self._gangs:
+            return
+        for pod in children.get(POD, ()):
+            if labels_of(pod).get(GANG, uid) != uid:
+                patch = {"metadata": {"uid": pod["metadata"]["uid"], "labels": {GANG: uid}}}
+                await self._source.writer.patch("adopt", POD, pod, patch)
 
     async def evict(self, obj: Json, placement: Placement | None) -> None:
         if placement and placement.evicted:

@@ -131,6 +131,7 @@ class Pass:
         plan = self._gangs.gate(
             await self._plan_and_store(children, placement), self._obj, children
         )
+        await self._gangs.adopt(self._obj, children)
         await self._gangs.evict(self._obj, placement)
         if is_paused:
             await self._remove_while_paused(plan)
