@@ -120,7 +120,9 @@ class Admission:
         run.has_refused |= is_short
         if tenant.is_assembling:
             return False
-        tenant.wait(shortfall.reason, shortfall.message + (_KEPT if is_short and run.kept else ""))
+        tenant.wait(
+            shortfall.reason, shortfall.message + (_KEPT if is_short and run.claims else "")
+        )
         return is_short
 
     def _may_claim(self, run: _Run, tenant: Tenant, now: datetime) -> bool:

@@ -51,6 +51,7 @@ class SavedCluster:
             estimate({"spec": {"runtimeClassName": key[2]}}, (), [obj])
         elif obj["kind"] == "Pod" and (usage := usage_on_node(obj)):
             for container in Field(obj)["spec"]["containers"].elements():
+                _check_quantities(container["resources"]["limits"])
                 _check_quantities(container["resources"]["requests"])
             self._capacity.charge(usage.node, usage.demand)
         elif obj["kind"] == "Topology" and not self._capacity.levels:
