@@ -32,9 +32,9 @@ async def churn(client: Client, namespace: str) -> None:
         name = f"stranger-{next(_serial)}"
         pod = objects.pod(name, "a0")
         pod["metadata"]["namespace"] = namespace
-        await client.create(POD, pod)
+        uid = (await client.create(POD, pod))["metadata"]["uid"]
         await asyncio.sleep(0.05)
-        await client.delete(POD, namespace, name, grace_period=0)
+        await client.delete(POD, namespace, name, uid=uid, grace_period=0)
         await asyncio.sleep(0.05)
 
 
