@@ -57,7 +57,8 @@ class Plugin:
 
     def many(self, hook: str, expected: type[T], *also: type, **arguments: Any) -> Sequence[T]:
         items = GenericAlias(Sequence, reduce(or_, also, expected))
-        return self._call(hook, items, arguments) or ()
+        result: Sequence[T] | None = self._call(hook, items, arguments)
+        return () if result is None else result
 
     def inputs(self, obj: Json | None) -> Inputs:
         inputs = Inputs(self.children_bytes)
