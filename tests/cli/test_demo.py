@@ -63,6 +63,8 @@ def test_a_job_that_succeeds_shows_its_output_as_plain_text(tmp_path: Path) -> N
     assert '"chief":["127.0.0.1:' in output
     assert r"demo-chief-0 | [bold]loss\x1b[2J 0.5" in output
     assert "TFJob demo Succeeded" in output
+    assert "rank 2 (worker-1)" in output.partition("TFJob demo: Succeeded")[2]
+    assert output.splitlines()[-1].startswith("Trace id: ")
 
 
 def test_a_job_that_fails_shows_the_failed_pods_log(tmp_path: Path) -> None:
@@ -80,6 +82,7 @@ def test_a_job_that_stalls_times_out(tmp_path: Path) -> None:
         output, _ = process.communicate()
     assert process.returncode == 1, output
     assert "timed out" in output
+    assert "Trace id" in output.splitlines()[-1]
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from jobmuster.sandbox.binaries import PROGRAMS
 from jobmuster.sandbox.loopback import fetch
 from jobmuster.sandbox.sandbox import PROCESSES, Sandbox
 from jobmuster.testing import wait_for
+from tests.tfjob.builders import tfjob
 
 COMMAND = [sys.executable, "-m", "jobmuster", "sandbox"]
 STUBBORN = (
@@ -43,6 +44,13 @@ def up(*args):
 def invoke(*args):
     """For commands that leave nothing running, and so can spare the cost of a process."""
     return CliRunner().invoke(main, ["sandbox", *args], catch_exceptions=False)
+
+
+def trace_without_kubeconfig(home, target):
+    env = {"HOME": str(home), "KUBECONFIG": None, "KUBERNETES_SERVICE_HOST": None}
+    result = CliRunner(env=env).invoke(main, ["trace", target], catch_exceptions=False)
+    assert (result.exit_code, result.stderr) == (0, "")
+    return result.stdout
 
 
 def shell(export_line, script, stdin=""):
@@ -106,6 +114,9 @@ def test_a_sandbox_starts_recovers_from_crashes_and_leaves_nothing_behind(folder
     assert up() == line
     assert Sandbox(folder).status() == first
     assert invoke("status").exit_code == 0
+
+    shell(line, "kubectl create -f -", json.dumps(tfjob("traced", run_policy={"suspend": True})))
+    wait_for(lambda: "reconcile" in trace_without_kubeconfig(folder, "tfjob/traced"))
 
     orphan = start_pod(line, folder, "first")
     crash(folder, "node", "controller")

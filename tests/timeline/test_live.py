@@ -195,3 +195,28 @@ def test_a_gang_shows_its_wait_for_room_and_its_placement(node_cluster, tmp_path
     assert "nvidia.com/gpu" in waited.attributes["jobmuster.message"]
     assert waited.end == placed.start
     assert len(in_phase(spans, "gated")) == 8
+
+
+def test_the_next_leader_carries_on_the_same_trace(cluster, tmp_path):
+    paths = [tmp_path / "leader.jsonl", tmp_path / "heir.jsonl"]
+    flags = [
+        "--plugins=tfjob",
+        "--leader-elect",
+        f"--leader-election-namespace={cluster.namespace}",
+    ]
+    leader = cluster.controller(*flags, f"--trace-file={paths[0]}")
+    job = LiveJob(cluster, bound(tfjob()))
+    job.start()
+    job.reaches("Running")
+    heir = cluster.controller(*flags, f"--trace-file={paths[1]}")
+    leader.stop()
+    job.exit("worker-0")
+    job.reaches("Succeeded")
+    heir.stop()
+    before, after = (spans_of(job, path) for path in paths)
+    (root,) = in_phase(before + after, "job")
+    assert in_phase(after, "job") == [root]
+    for spans in (before, after):
+        assert {span.parent_id for span in in_phase(spans, "reconcile")} == {root.span_id}
+    (started,), (pod,) = in_phase(before, "start-up"), in_phase(after, "pod")
+    assert (started.parent_id, pod.parent_id) == (pod.span_id, root.span_id)

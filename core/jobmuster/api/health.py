@@ -1,8 +1,9 @@
 """How an object is doing, in terms that hold for any kind."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 
-from attrs import frozen
+from attrs import field, frozen
 
 
 class HealthState(StrEnum):
@@ -19,3 +20,5 @@ class Health:
     state: HealthState
     reason: str = ""
     message: str = ""
+    components: Sequence[tuple[str, str, str]] = field(default=(), eq=False)
+    """The group, kind and name of objects that it sums up without being their owner."""

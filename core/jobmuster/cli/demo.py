@@ -1,7 +1,8 @@
-"""`jobmuster demo`: a temporary sandbox, one job followed to its end, and the clean-up."""
+"""`jobmuster demo`: a temporary sandbox, one job followed to its end, and its waterfall."""
 
 import asyncio
 import re
+import shutil
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, suppress
@@ -19,6 +20,9 @@ from jobmuster.kube.client import Client
 from jobmuster.kube.discovery import Discovery
 from jobmuster.kube.errors import ApiError
 from jobmuster.kube.manifests import ManifestError, read_file
+from jobmuster.report.family import Relative, Survey
+from jobmuster.report.sources import life_of
+from jobmuster.report.waterfall import waterfall
 from jobmuster.runtime.registry import Registry
 from jobmuster.sandbox.errors import SandboxError, check_requirements
 from jobmuster.sandbox.signals import interruptible
@@ -45,7 +49,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
     help="Seconds that the job may take.",
 )
 def demo(file: BinaryIO | None, timeout: float) -> None:
-    """Train a distributed job in a temporary sandbox, then clean up."""
+    """Train a distributed job in a temporary sandbox, then show where its time went."""
     try:
         objects = read_file(file) if file else [_built_in_job()]
         if not objects:
@@ -80,12 +84,20 @@ def _run_in_sandbox(objects: list[Json], timeout: float) -> bool:
         _say("Starting a temporary Kubernetes cluster on this machine")
         with Sandbox(Path(folder), progress=lambda step: _say(f"  {step}", dim=True)) as sandbox:
             try:
-                return asyncio.run(_run(str(sandbox.kubeconfig), objects, timeout))
+                succeeded, job = asyncio.run(_run(str(sandbox.kubeconfig), objects, timeout))
+                now = time.time_ns()
             finally:
                 _say("Cleaning up")
+        # Only a controller that has stopped is sure to have written every span.
+        if job:
+            life = life_of(job, Registry.load(), [sandbox.trace_file], now)
+            click.echo("\n" + waterfall(life, shutil.get_terminal_size((100, 24)).columns))
+        return succeeded
 
 
-async def _run(kubeconfig: str, objects: list[Json], timeout: float) -> bool:
+async def _run(
+    kubeconfig: str, objects: list[Json], timeout: float
+) -> tuple[bool, Relative | None]:
     async with await Client.connect(kubeconfig) as client:
         for obj in objects:
             resource, job = await _create(client, obj)
@@ -101,7 +113,8 @@ async def _run(kubeconfig: str, objects: list[Json], timeout: float) -> bool:
             await pods.show_culprits()
         verdict = f"{_title(job)} {health.state.value} after {time.monotonic() - started:.0f} s"
         _say(": ".join(filter(None, [verdict, "" if succeeded else health.message])), bold=True)
-        return succeeded
+        survey = await Survey.start(client, Registry.load())
+        return succeeded, await survey.family(resource, job["metadata"]["namespace"], _name(job))
 
 
 async def _create(client: Client, obj: Json) -> tuple[Resource, Json]:

@@ -131,6 +131,7 @@ def status(directory: Path | None) -> None:
         **found.endpoints,
         "kubeconfig": local.kubeconfig,
         "logs": local.logs,
+        "traces": local.trace_file,
     }
     for name, value in rows.items():
         click.echo(f"  {name:<25}{value}")

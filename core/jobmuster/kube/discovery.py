@@ -17,7 +17,12 @@ _AGGREGATED = ",".join(
 
 async def served_resources(client: Client) -> list[Resource]:
     """Every resource that can be watched, at the most preferred version that has its kind."""
-    found: dict[tuple[str, str], Resource] = {}
+    return list(await served_aliases(client))
+
+
+async def served_aliases(client: Client) -> dict[Resource, list[str]]:
+    """As `served_resources`, each with its singular and short names."""
+    found: dict[tuple[str, str], tuple[Resource, list[str]]] = {}
     for path in ("/api", "/apis"):
         for group in (await client.request("GET", path, accept=_AGGREGATED)).get("items") or ():
             name = dig(group, "metadata", "name") or ""
@@ -28,8 +33,9 @@ async def served_resources(client: Client) -> list[Resource]:
                     if kind and {"list", "watch"} <= set(entry.get("verbs") or ()):
                         namespaced = entry["scope"] == "Namespaced"
                         resource = Resource(api_version, kind, entry["resource"], namespaced)
-                        found.setdefault((name, kind), resource)
-    return list(found.values())
+                        aliases = [entry.get("singularResource"), *entry.get("shortNames", ())]
+                        found.setdefault((name, kind), (resource, list(filter(None, aliases))))
+    return dict(found.values())
 
 
 class Discovery:

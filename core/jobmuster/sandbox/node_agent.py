@@ -8,6 +8,7 @@ import psutil
 from jobmuster.api.objects import dig, has_condition
 from jobmuster.sandbox.control_plane import ControlPlane
 from jobmuster.sandbox.processes import ProcessRegistry
+from jobmuster.sandbox.state import trace_file
 
 _BLOCKS, _RACKS, _HOSTS = 2, 2, 2
 
@@ -19,6 +20,7 @@ class NodeAgent:
         self._plane = plane
         self.directory = plane.directory / "node"
         self.pod_records = self.directory / "processes"
+        self.trace_file = trace_file(plane.directory)
 
     def start(self) -> None:
         """Start it, and wait until all its nodes are Ready."""
@@ -28,7 +30,7 @@ class NodeAgent:
             *(sys.executable, "-P", "-m", "jobmuster.sandbox.node"),
             *("--kubeconfig", str(plane.kubeconfig), "--state-dir", str(self.directory)),
             *("--tls-cert", str(plane.pki.cert("node")), "--tls-key", str(plane.pki.key("node"))),
-            *("--client-ca", str(plane.ca_file)),
+            *("--client-ca", str(plane.ca_file), "--trace-file", str(self.trace_file)),
             *("--blocks", str(_BLOCKS), "--racks", str(_RACKS), "--hosts", str(_HOSTS)),
         ]
         pid = plane.daemons.start(self.name, command).pid

@@ -16,6 +16,7 @@ from jobmuster.sandbox.binaries import find_binaries
 from jobmuster.sandbox.control_plane import COMPONENTS, ControlPlane
 from jobmuster.sandbox.errors import SandboxError
 from jobmuster.sandbox.loopback import HOST, fetch, free_ports
+from jobmuster.sandbox.node.nodes import BLOCK_LABEL, RACK_LABEL
 from jobmuster.sandbox.node_agent import NodeAgent
 from jobmuster.sandbox.signals import interruptible, uninterrupted
 from jobmuster.sandbox.state import StateFolder, default_directory
@@ -23,6 +24,7 @@ from jobmuster.sandbox.watchdog import watchdog
 
 CONTROLLER = "controller"
 PROCESSES = (*COMPONENTS, NodeAgent.name, CONTROLLER)
+_LEVELS = f"{BLOCK_LABEL},{RACK_LABEL},kubernetes.io/hostname"
 
 
 @frozen
@@ -70,6 +72,7 @@ class Sandbox:
         # Alone in its folder, so that nothing else is shadowed on the user's PATH.
         self.kubectl = self._state.path / "bin" / "kubectl"
         self.logs = self._daemons.logs
+        self.trace_file = self._node.trace_file
 
     @property
     def export_line(self) -> str:
@@ -191,9 +194,12 @@ class Sandbox:
     def _start_controller(self, options: list[str]) -> None:
         self._progress("Starting the controller")
         metrics, probes = (f"{HOST}:{port}" for port in free_ports(2))
+        has_topology = any(option.startswith("--topology") for option in options)
         arguments = [
             *("--kubeconfig", str(self.kubeconfig)),
             *("--metrics-bind-address", metrics, "--health-probe-bind-address", probes),
+            *("--trace-file", str(self.trace_file)),
+            *(() if has_topology else ("--topology-levels", _LEVELS)),
             *options,
         ]
         self._daemons.start(

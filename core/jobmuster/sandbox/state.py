@@ -16,6 +16,11 @@ def default_directory() -> Path:
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "jobmuster"
 
 
+def trace_file(state: Path) -> Path:
+    """Among the logs, so that it outlasts the sandbox as they do."""
+    return state / "logs" / "traces.jsonl"
+
+
 class StateFolder:
     """`directory/sandbox`, marked as ours. Nothing else in the user's directory is touched."""
 

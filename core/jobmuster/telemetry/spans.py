@@ -18,6 +18,15 @@ TRACEPARENT = "traceparent"
 PHASE = "jobmuster.phase"
 """The attribute that says what a span of ours stands for."""
 
+JOB_SPAN = "jobmuster.job.span_id"
+"""On a pod's phases. It says whose they are while the pod's own span has yet to be written."""
+
+SUBMITTER_SPAN = "jobmuster.submitter.span_id"
+"""Likewise on a reconcile: the parent of its job's span."""
+
+NODE_LABEL = "k8s.node.label."
+"""The start of the attributes that hold the labels by which a pod was pinned to its node."""
+
 _TRACEPARENT = re.compile(r"(?!ff)[0-9a-f]{2}-([0-9a-f]{32})-([0-9a-f]{16})-([0-9a-f]{2})(-.*)?")
 
 
@@ -68,6 +77,15 @@ class JobTrace:
         uid = obj["metadata"]["uid"]
         parent = Context.parse(annotations_of(obj).get(TRACEPARENT, ""))
         return cls(parent.trace_id if parent else _digest(16, uid), span_id(uid), parent)
+
+
+def identity(obj: Json) -> dict[str, str]:
+    """The attributes by which an object's trace is found once the object has gone."""
+    return {
+        "jobmuster.object.kind": obj["kind"],
+        "jobmuster.object.name": obj["metadata"]["name"],
+        "k8s.namespace.name": obj["metadata"]["namespace"],
+    }
 
 
 def span_id(*parts: object) -> int:

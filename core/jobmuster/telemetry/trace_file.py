@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from threading import Event, Thread
@@ -42,19 +42,25 @@ def append_line(path: Path, line: bytes, max_bytes: int = DEFAULT_MAX_BYTES) -> 
 
 
 def read_trace(path: Path, trace_id: int) -> list[Span]:
-    """One trace's spans, each once. Lines that cannot be read are passed over."""
-    needle, spans = f"{trace_id:032x}".encode(), dict[int, Span]()
+    """One trace's spans, each once."""
+    spans: dict[int, Span] = {}
+    for span in spans_near(path, f"{trace_id:032x}"):
+        # The first was sent as it happened, and has the finer times.
+        if span.trace_id == trace_id:
+            spans.setdefault(span.span_id, span)
+    return list(spans.values())
+
+
+def spans_near(path: Path, text: str) -> Iterator[Span]:
+    """The spans of each line that holds the text. Lines that cannot be read are passed over."""
+    needle = text.encode(errors="replace")
     for part in filter(Path.exists, (older_part(path), path)):
         with part.open("rb") as file:
             for line in file:
-                if needle not in line and needle.upper() not in line:
-                    continue
-                with suppress(KeyError, TypeError, ValueError, AttributeError):
-                    for span in otlp_json.decode(orjson.loads(line.removeprefix(b"\xef\xbb\xbf"))):
-                        # The first was sent as it happened, and has the finer times.
-                        if span.trace_id == trace_id:
-                            spans.setdefault(span.span_id, span)
-    return list(spans.values())
+                if needle in line or needle.upper() in line:
+                    with suppress(KeyError, TypeError, ValueError, AttributeError):
+                        request = orjson.loads(line.removeprefix(b"\xef\xbb\xbf"))
+                        yield from otlp_json.decode(request)
 
 
 class FileSink:

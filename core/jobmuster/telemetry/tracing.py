@@ -15,7 +15,15 @@ from opentelemetry.sdk.trace.sampling import DEFAULT_ON, Decision, Sampler
 from jobmuster.api.resources import Json
 from jobmuster.telemetry.activity import Activity, error_type, new_id
 from jobmuster.telemetry.exporters import ExporterSink, exporter_factories, remote_parent
-from jobmuster.telemetry.spans import PHASE, Attributes, Context, JobTrace, Span
+from jobmuster.telemetry.spans import (
+    PHASE,
+    SUBMITTER_SPAN,
+    Attributes,
+    Context,
+    JobTrace,
+    Span,
+    identity,
+)
 from jobmuster.telemetry.trace_file import DEFAULT_MAX_BYTES, FileSink
 
 
@@ -78,7 +86,11 @@ class Tracing:
             raise
         finally:
             if activity.has_written or error:
-                marks = {PHASE: "reconcile", **({"error.type": error} if error else {})}
+                marks = {PHASE: "reconcile", **identity(obj)}
+                if error:
+                    marks["error.type"] = error
+                if submitter := JobTrace.of(obj).parent:
+                    marks[SUBMITTER_SPAN] = f"{submitter.span_id:016x}"
                 ids = parent.trace_id, activity.context.span_id, parent.span_id
                 own = Span(*ids, name, start, time.time_ns(), {**attributes, **marks}, error)
                 self.send([own, *activity.steps], is_detail=True)

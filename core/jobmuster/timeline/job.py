@@ -9,7 +9,7 @@ from jobmuster.api.objects import dig, find_condition
 from jobmuster.api.resources import Json
 from jobmuster.api.view import Describer
 from jobmuster.placement.gates import GANG, is_gated
-from jobmuster.telemetry.spans import PHASE, Attributes, Context, JobTrace, Span, span_id
+from jobmuster.telemetry.spans import PHASE, Attributes, Context, JobTrace, Span, identity, span_id
 from jobmuster.timeline.moments import Moments
 from jobmuster.timeline.pods import pod_spans
 from jobmuster.timeline.ranks import Ranking
@@ -45,9 +45,7 @@ def root_span(obj: Json, health: Health | None, moments: Moments) -> Span:
             error = health.message or health.reason or "Failed"
     attributes = {
         PHASE: "job",
-        "jobmuster.object.kind": obj["kind"],
-        "jobmuster.object.name": metadata["name"],
-        "k8s.namespace.name": metadata["namespace"],
+        **identity(obj),
         "cicd.pipeline.name": metadata["name"],
         "cicd.pipeline.run.id": metadata["uid"],
         **({"cicd.pipeline.result": result} if end else {}),

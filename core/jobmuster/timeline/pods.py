@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from jobmuster.api.objects import annotations_of, dig, find_condition, is_terminating, labels_of
 from jobmuster.api.resources import Json
 from jobmuster.placement.gates import GANG, NODE, is_gated
-from jobmuster.telemetry.spans import PHASE, Attributes, Context, Span, span_id
+from jobmuster.telemetry.spans import (
+    JOB_SPAN,
+    NODE_LABEL,
+    PHASE,
+    Attributes,
+    Context,
+    Span,
+    span_id,
+)
 from jobmuster.timeline.moments import Moments
 
 POD_SPAN = "jobmuster.dev/traceparent"
@@ -26,7 +34,9 @@ def pod_spans(pod: Json, job: Context, place: Attributes, moments: Moments) -> l
         "k8s.pod.name": metadata["name"],
         "k8s.pod.uid": metadata["uid"],
         **({"k8s.node.name": node} if node else {}),
+        **_pin(pod),
         **place,
+        JOB_SPAN: f"{job.span_id:016x}",
     }
     own, spans, latest = _span_id(pod, job), [], created
     for name, start, end, attributes, error in _phases(pod, containers, created, moments):
@@ -48,6 +58,11 @@ def pod_spans(pod: Json, job: Context, place: Attributes, moments: Moments) -> l
     end = None if ended is None else max(ended, latest)
     name = f"pod {metadata['name']}"
     return [Span(job.trace_id, own, job.span_id, name, created, end, attributes, error), *spans]
+
+
+def _pin(pod: Json) -> Attributes:
+    selector = pod["spec"].get("nodeSelector") if NODE in annotations_of(pod) else None
+    return {NODE_LABEL + key: value for key, value in (selector or {}).items()}
 
 
 def _span_id(pod: Json, job: Context) -> int:

@@ -42,4 +42,6 @@ def jobmuster_health(obj: Json) -> Health:
     state = HealthState.READY if ready.get("status") == "True" else HealthState.PROGRESSING
     if phase.meaning(dig(obj, "spec", "assemblyPhase") or "") == phase.FAILED:
         state = HealthState.FAILED
-    return Health(state, ready.get("reason", ""), ready.get("message", ""))
+    entries = dig(obj, "status", "components") or ()
+    components = [(e.get("group", ""), e.get("kind", ""), e.get("name", "")) for e in entries]
+    return Health(state, ready.get("reason", ""), ready.get("message", ""), components)

@@ -54,6 +54,8 @@ def test_a_pod_gets_our_python_and_nothing_of_the_users_environment(node_cluster
         "HOME",
         "HOSTNAME",
         "NO_GCE_CHECK",
+        "OTEL_EXPORTER_OTLP_ENDPOINT",
+        "OTEL_EXPORTER_OTLP_PROTOCOL",
     }
     assert Path(seen["cwd"]).is_relative_to(node_cluster.control_plane.directory.resolve())
 

@@ -12,6 +12,7 @@ import click
 from jobmuster.kube.client import Client
 from jobmuster.kube.errors import ApiError, ConfigError
 from jobmuster.sandbox.node.agent import Agent
+from jobmuster.sandbox.node.collector import collect
 from jobmuster.sandbox.node.logs import serve_logs, tls_context
 from jobmuster.sandbox.node.nodes import register, topology
 from jobmuster.sandbox.processes import ProcessRegistry
@@ -26,6 +27,9 @@ _COUNT = click.IntRange(min=1)
 @click.option("--tls-cert", type=_FILE, required=True, help="Certificate of the log server.")
 @click.option("--tls-key", type=_FILE, required=True)
 @click.option("--client-ca", type=_FILE, required=True, help="Signer of who may read logs.")
+@click.option(
+    "--trace-file", type=click.Path(path_type=Path), required=True, help="For pods' spans."
+)
 @click.option("--blocks", type=_COUNT, default=2)
 @click.option("--racks", type=_COUNT, default=2, help="Racks in a block.")
 @click.option("--hosts", type=_COUNT, default=2, help="Hosts in a rack.")
@@ -35,6 +39,7 @@ def main(
     tls_cert: str,
     tls_key: str,
     client_ca: str,
+    trace_file: Path,
     blocks: int,
     racks: int,
     hosts: int,
@@ -49,7 +54,7 @@ def main(
     try:
         with suppress(asyncio.CancelledError):
             nodes = topology(blocks, racks, hosts)
-            asyncio.run(_serve(kubeconfig, state_dir / "pods", processes, tls, nodes))
+            asyncio.run(_serve(kubeconfig, state_dir / "pods", processes, tls, nodes, trace_file))
     except (ApiError, ConfigError) as error:
         raise click.ClickException(str(error)) from None
     finally:
@@ -62,13 +67,14 @@ async def _serve(
     processes: ProcessRegistry,
     tls: ssl.SSLContext,
     nodes: dict[str, dict[str, str]],
+    trace_file: Path,
 ) -> None:
     task = asyncio.current_task()
     assert task is not None
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(number, task.cancel)
-    async with await Client.connect(kubeconfig) as client:
-        agent = Agent(client, directory, processes, nodes.keys())
+    async with await Client.connect(kubeconfig) as client, collect(trace_file) as collector:
+        agent = Agent(client, directory, processes, nodes.keys(), collector)
         async with serve_logs(agent.find_container, tls) as port:
             await register(client, nodes, port)
             await agent.run()

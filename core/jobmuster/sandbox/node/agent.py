@@ -19,12 +19,18 @@ log = logging.getLogger(__name__)
 
 class Agent:
     def __init__(
-        self, client: Client, directory: Path, processes: ProcessRegistry, nodes: Collection[str]
+        self,
+        client: Client,
+        directory: Path,
+        processes: ProcessRegistry,
+        nodes: Collection[str],
+        collector: str,
     ) -> None:
         self._client = client
         self._directory = directory
         self._processes = processes
         self._nodes = nodes
+        self._collector = collector
         self._ports = Ports()
         self._runners: dict[str, PodRunner] = {}
         self._tasks = asyncio.TaskGroup()
@@ -54,7 +60,9 @@ class Agent:
         if uid in self._runners:
             self._runners[uid].update(new)
         else:
-            runner = PodRunner(self._client, self._ports, self._processes, self._directory, new)
+            runner = PodRunner(
+                self._client, self._ports, self._processes, self._directory, new, self._collector
+            )
             self._runners[uid] = runner
             self._tasks.create_task(_supervise(runner, new["metadata"]["name"]))
 

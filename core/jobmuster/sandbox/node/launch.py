@@ -33,7 +33,9 @@ class Launch:
     directory: Path
 
 
-async def prepare(client: Client, ports: Ports, pod: Json, spec: Json, scratch: Path) -> Launch:
+async def prepare(
+    client: Client, ports: Ports, pod: Json, spec: Json, scratch: Path, collector: str
+) -> Launch:
     """Raises Unresolved or ApiError, and may be tried again after either."""
     metadata = pod["metadata"]
     # Not from a cache, which could miss a Service that was created just before the pod.
@@ -53,6 +55,10 @@ async def prepare(client: Client, ports: Ports, pod: Json, spec: Json, scratch: 
         # Keeps libraries from looking for a cloud's metadata server.
         "NO_GCE_CHECK": "true",
     }
+    # A pod with a collector of its own must not get our protocol for it.
+    if not any(re.fullmatch("OTEL_EXPORTER_OTLP_.*ENDPOINT", name) for name in variables):
+        defaults["OTEL_EXPORTER_OTLP_ENDPOINT"] = collector
+        defaults["OTEL_EXPORTER_OTLP_PROTOCOL"] = "http/protobuf"
     if site.ENABLE_USER_SITE:  # With another HOME, `pip install --user` packages would be lost.
         defaults["PYTHONUSERBASE"] = site.getuserbase()
     return Launch(argv, defaults | variables, _working_directory(spec, scratch))

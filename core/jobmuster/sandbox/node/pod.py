@@ -25,12 +25,19 @@ log = logging.getLogger(__name__)
 
 class PodRunner:
     def __init__(
-        self, client: Client, ports: Ports, processes: ProcessRegistry, root: Path, pod: Json
+        self,
+        client: Client,
+        ports: Ports,
+        processes: ProcessRegistry,
+        root: Path,
+        pod: Json,
+        collector: str,
     ) -> None:
         self._client = client
         self._ports = ports
         self._processes = processes
         self._pod = pod
+        self._collector = collector
         self._namespace, self._name, self._uid = (
             pod["metadata"][key] for key in ("namespace", "name", "uid")
         )
@@ -96,7 +103,9 @@ class PodRunner:
         scratch.mkdir(parents=True, exist_ok=True)
 
         async def prepare_launch(spec: Json) -> Launch:
-            return await prepare(self._client, self._ports, self._pod, spec, scratch)
+            return await prepare(
+                self._client, self._ports, self._pod, spec, scratch, self._collector
+            )
 
         def start(container: Container) -> asyncio.Task[None]:
             name = f"{self._namespace}/{self._name}"

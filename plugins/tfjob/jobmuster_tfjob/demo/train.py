@@ -1,20 +1,17 @@
 """Fits a small network to synthetic data under MultiWorkerMirroredStrategy.
 
-Every task draws its own examples, and the gradients are averaged over all tasks at each step.
-All that it knows of its peers comes from TF_CONFIG. The loop is written out because Keras 3's
-`fit` does not work under this strategy.
+All that a task knows of its peers comes from TF_CONFIG, and of its trace from TRACEPARENT. The
+loop is written out because Keras 3's `fit` does not work under this strategy.
 """
 
 import argparse
+import os
 import time
-from typing import Any
 
-import tensorflow as tf
-
-FEATURES = 4
-HIDDEN = 32
-BATCH = 4096
-LEARNING_RATE = 0.005
+from opentelemetry import context, propagate, trace
+from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
 
 def main() -> None:
@@ -25,11 +22,17 @@ def main() -> None:
     parser.add_argument("--checkpoints", metavar="DIR", help="shared by all tasks; resumes from it")
     options = parser.parse_args()
 
-    strategy = tf.distribute.MultiWorkerMirroredStrategy()
+    span = _join_trace().start_as_current_span
+    with span("import TensorFlow"):
+        import tensorflow as tf
+
+        from jobmuster_tfjob.demo import network
+    with span("meet the peers"):
+        strategy = tf.distribute.MultiWorkerMirroredStrategy()
+        with strategy.scope():
+            weights = network.initial_weights()
     is_chief = strategy.extended.should_checkpoint
-    with strategy.scope():
-        weights = _initial_weights()
-    train_step = _train_step(strategy, weights)
+    train_step = network.train_step(strategy, weights)
     print(f"training as one of {strategy.num_replicas_in_sync} replicas", flush=True)
 
     done = tf.Variable(0)
@@ -41,41 +44,24 @@ def main() -> None:
         if saves.restore_or_initialize():
             print(f"resumed from step {int(done)}", flush=True)
 
-    for step in range(int(done) + 1, options.steps + 1):
-        loss = float(train_step(tf.constant(step)))
-        if is_chief and (step in (1, options.steps) or step % options.every == 0):
-            if saves:
-                done.assign(step)
-                saves.save(step)
-            print(f"step {step}/{options.steps} loss {loss:.4f}", flush=True)
-        time.sleep(options.pause)
+    with span("train"):
+        for step in range(int(done) + 1, options.steps + 1):
+            loss = float(train_step(tf.constant(step)))
+            if is_chief and (step in (1, options.steps) or step % options.every == 0):
+                if saves:
+                    done.assign(step)
+                    saves.save(step)
+                print(f"step {step}/{options.steps} loss {loss:.4f}", flush=True)
+            time.sleep(options.pause)
 
 
-def _initial_weights() -> list[Any]:
-    return [
-        tf.Variable(tf.random.stateless_normal([FEATURES, HIDDEN], seed=[0, 0], stddev=0.5)),
-        tf.Variable(tf.zeros([HIDDEN])),
-        tf.Variable(tf.zeros([HIDDEN, 1])),
-    ]
-
-
-def _train_step(strategy: Any, weights: list[Any]) -> Any:
-    def on_replica(step: Any) -> Any:
-        replica = tf.distribute.get_replica_context().replica_id_in_sync_group
-        inputs = tf.random.stateless_normal([BATCH, FEATURES], seed=[step, replica])
-        targets = tf.reduce_sum(tf.sin(inputs), axis=1, keepdims=True)
-        with tf.GradientTape() as tape:
-            predictions = tf.tanh(inputs @ weights[0] + weights[1]) @ weights[2]
-            loss = tf.reduce_mean(tf.square(predictions - targets))
-        return loss, tape.gradient(loss, weights)
-
-    def everywhere(step: Any) -> Any:
-        loss, gradients = strategy.run(on_replica, args=(step,))
-        for weight, gradient in zip(weights, gradients, strict=True):
-            weight.assign_sub(LEARNING_RATE * strategy.reduce("MEAN", gradient, axis=None))
-        return strategy.reduce("MEAN", loss, axis=None)
-
-    return tf.function(everywhere, autograph=False)
+def _join_trace() -> trace.Tracer:
+    """Puts this process's spans under its pod's. The SDK does not read TRACEPARENT by itself."""
+    provider = TracerProvider()
+    if os.environ.get("OTEL_EXPORTER_OTLP_ENDPOINT"):
+        provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
+    context.attach(propagate.extract({"traceparent": os.environ.get("TRACEPARENT", "")}))
+    return provider.get_tracer("demo")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,54 @@
+"""`jobmuster explain`."""
+
+import asyncio
+from datetime import UTC, datetime
+
+import click
+
+from jobmuster.api.health import HealthState
+from jobmuster.cli.options import Failure, PluginCommand
+from jobmuster.cli.target import Absent, Target, connect, target_options, warn_of_gaps
+from jobmuster.kube.errors import ApiError, ConfigError
+from jobmuster.report.causes import Cause, causes
+from jobmuster.report.family import Relative, Survey
+from jobmuster.report.outline import outline
+from jobmuster.runtime.plugins import PluginError
+from jobmuster.runtime.registry import Registry
+from jobmuster.telemetry.logs import printable
+
+_VERDICTS = {
+    HealthState.SUCCEEDED: "It has succeeded.",
+    HealthState.READY: "Nothing is holding it up.",
+}
+
+
+@click.command(cls=PluginCommand)
+@target_options
+def explain(
+    registry: Registry,
+    target: Target,
+    kubeconfig: str | None,
+    context: str | None,
+    namespace: str | None,
+) -> None:
+    """Show an object's children, and why it is waiting or has failed."""
+
+    async def examine() -> tuple[Relative, list[Cause]]:
+        async with await connect(kubeconfig, context) as client:
+            survey = await Survey.start(client, registry)
+            root = await target.family(survey, namespace or client.namespace)
+            warnings = await survey.warnings(namespace or client.namespace)
+        warn_of_gaps(survey)
+        return root, causes(root, registry, warnings, datetime.now(UTC))
+
+    try:
+        root, found = asyncio.run(examine())
+    except (Absent, ApiError, ConfigError, PluginError) as error:
+        raise Failure(error) from None
+    click.echo(outline(root))
+    for cause in found:
+        click.secho(f"\n{cause.headline}.", bold=True)
+        click.echo(f"  {printable(cause.detail)}\n  What to do: {printable(cause.advice)}")
+    if not found:
+        unknown = "No plugin can tell how it is doing, and nothing under it is in trouble."
+        click.echo(f"\n{_VERDICTS.get(root.state, unknown) if root.state else unknown}")

@@ -1,0 +1,77 @@
+"""What `explain` and `trace` share: the object asked about, and the cluster to ask."""
+
+import os
+from pathlib import Path
+
+import click
+from attrs import frozen
+
+from jobmuster.cli.options import F, check_namespace, cluster_options
+from jobmuster.kube.client import Client
+from jobmuster.kube.errors import ConfigError
+from jobmuster.report.family import Relative, Survey
+from jobmuster.sandbox.state import StateFolder, default_directory
+
+
+class Absent(Exception):
+    """The cluster has no such object, or no such kind."""
+
+
+@frozen
+class Target:
+    kind: str
+    name: str
+
+    async def family(self, survey: Survey, namespace: str) -> Relative:
+        resource = survey.resource(self.kind)
+        if resource is None:
+            raise Absent(f"the cluster has no kind {self.kind!r}; is its CRD installed?")
+        if not resource.namespaced:
+            raise Absent(f"a {resource.kind} is in no namespace, so is no job or part of one")
+        found = await survey.family(resource, namespace, self.name)
+        if found is None:
+            raise Absent(f"there is no {resource.kind} {self.name!r} in namespace {namespace}")
+        return found
+
+
+def target_options(command: F) -> F:
+    command = click.option(
+        "-n", "--namespace", callback=check_namespace, help="[default: the context's]"
+    )(command)
+    argument = click.argument("target", nargs=-1, metavar="KIND/NAME", callback=_target)
+    return argument(cluster_options(command))
+
+
+def _target(ctx: click.Context, param: click.Parameter, words: tuple[str, ...]) -> Target:
+    parts = "/".join(words).split("/")
+    if len(parts) != 2 or not all(parts):
+        raise click.BadParameter("name one object, as KIND/NAME or KIND NAME")
+    return Target(*parts)
+
+
+def sandbox_in_use(kubeconfig: str | None, context: str | None) -> Path | None:
+    """The state folder of the sandbox that the kubeconfig is of, or that stands in for none."""
+    if named := kubeconfig or os.environ.get("KUBECONFIG", "").strip(os.pathsep):
+        folder = Path(named.split(os.pathsep)[0]).expanduser().resolve().parent
+        state = StateFolder(folder.parent)
+        return folder if state.path == folder and state.exists() else None
+    has_own = context or "KUBERNETES_SERVICE_HOST" in os.environ
+    if has_own or Path("~/.kube/config").expanduser().exists():
+        return None
+    state = StateFolder(default_directory())
+    return state.path if state.exists() else None
+
+
+async def connect(kubeconfig: str | None, context: str | None) -> Client:
+    if sandbox := sandbox_in_use(kubeconfig, context):
+        if not (sandbox / "kubeconfig").exists():
+            raise ConfigError("the sandbox is down; start it, or name another --kubeconfig")
+        if not os.environ.get("KUBECONFIG"):
+            kubeconfig = kubeconfig or str(sandbox / "kubeconfig")
+    return await Client.connect(kubeconfig, context)
+
+
+def warn_of_gaps(survey: Survey) -> None:
+    if survey.unreadable:
+        gaps = ", ".join(sorted(survey.unreadable))
+        click.echo(f"Warning: cannot list {gaps}; those are left out", err=True)

@@ -1,0 +1,122 @@
+"""`jobmuster trace`."""
+
+import asyncio
+import shutil
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from jobmuster.api.fields import InvalidSpec
+from jobmuster.api.objects import labels_of
+from jobmuster.api.resources import NODE, Json, Resource
+from jobmuster.cli.options import Failure, PluginCommand, topology_options
+from jobmuster.cli.target import (
+    Absent,
+    Target,
+    connect,
+    sandbox_in_use,
+    target_options,
+    warn_of_gaps,
+)
+from jobmuster.kube.client import Client
+from jobmuster.kube.errors import ApiError, ConfigError
+from jobmuster.placement.cluster import TOPOLOGIES, levels_from
+from jobmuster.placement.domains import HOSTNAME
+from jobmuster.report.family import Survey
+from jobmuster.report.life import Life
+from jobmuster.report.page import page
+from jobmuster.report.sites import Labels, guess_levels
+from jobmuster.report.sources import life_of, stored_life
+from jobmuster.report.spellings import find_resource
+from jobmuster.report.waterfall import waterfall
+from jobmuster.runtime.plugins import PluginError
+from jobmuster.runtime.registry import Registry
+from jobmuster.sandbox.state import trace_file
+from jobmuster.telemetry.logs import printable
+
+
+@click.command(cls=PluginCommand)
+@target_options
+@click.option(
+    "--trace-file",
+    "files",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A file of OTLP-JSON lines, as `run --trace-file` writes. Repeatable. "
+    "The sandbox's is found without this.",
+)
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write a page with every rank, and a map of where the ranks ran.",
+)
+@topology_options
+def trace(
+    registry: Registry,
+    target: Target,
+    kubeconfig: str | None,
+    context: str | None,
+    namespace: str | None,
+    files: Sequence[Path],
+    html: Path | None,
+    topology_levels: Sequence[str],
+    topology: str | None,
+) -> None:
+    """Show where a job's time went, as a waterfall."""
+    if sandbox := sandbox_in_use(kubeconfig, context):
+        files = [*files, trace_file(sandbox)]
+    nodes: dict[str, Labels] = {}
+    topologies: list[Json] = []
+
+    async def read() -> Life:
+        wanted = namespace
+        try:
+            async with await connect(kubeconfig, context) as client:
+                wanted = namespace or client.namespace
+                survey = await Survey.start(client, registry)
+                if html:
+                    for node in await _any(client, [NODE], metadata_only=True):
+                        nodes[node["metadata"]["name"]] = labels_of(node)
+                    topologies.extend(await _any(client, TOPOLOGIES))
+                root = await target.family(survey, wanted)
+        except (Absent, ApiError, ConfigError) as error:
+            return _from_files(registry, target, wanted, files, error)
+        warn_of_gaps(survey)
+        return life_of(root, registry, files, time.time_ns())
+
+    try:
+        life = asyncio.run(read())
+        click.echo(waterfall(life, shutil.get_terminal_size((100, 24)).columns))
+        if html:
+            levels = topology_levels or levels_from(topologies, topology)
+            levels = levels or guess_levels(life.job.all_ranks, nodes)
+            above_hosts = [level for level in levels if level != HOSTNAME]
+            html.write_text(page(life, above_hosts, nodes), encoding="utf-8")
+            click.echo(f"Wrote {printable(str(html))}", err=True)
+    except (InvalidSpec, OSError, PluginError) as error:
+        raise Failure(error) from None
+
+
+async def _any(
+    client: Client, versions: Sequence[Resource], *, metadata_only: bool = False
+) -> list[Json]:
+    """Many users may read nothing outside their namespace, and the map can do without."""
+    for resource in versions:
+        with suppress(ApiError):
+            return (await client.list(resource, metadata_only=metadata_only))[0]
+    return []
+
+
+def _from_files(
+    registry: Registry, target: Target, namespace: str | None, files: Sequence[Path], why: Exception
+) -> Life:
+    known = find_resource(target.kind, {k.resource: k.short_names for k in registry.kinds()})
+    wanted = (known.kind if known else target.kind).lower()
+    life = stored_life(files, lambda kind: kind.lower() == wanted, namespace, target.name)
+    if life is None:
+        raise Failure(why, *(f"{file} has no trace of it either" for file in files))
+    click.echo(f"Showing the trace file alone: {printable(str(why))}", err=True)
+    return life

@@ -1,0 +1,101 @@
+"""The sorts of trouble that a job can be in, how each is recognised, and what to do about it.
+
+Troubles are told by reason and message, so a plugin that uses Kubernetes' customary reasons gets
+this advice too. In the advice, {object} stands for kubectl's arguments for the troubled object.
+"""
+
+import re
+
+from attrs import frozen
+
+
+@frozen
+class Remedy:
+    headline: str
+    advice: str
+
+
+UNSEEN = Remedy(
+    "No controller has seen it",
+    "Check that `jobmuster run` is running, that its --plugins and --namespace cover this object, "
+    "and that it holds its Lease. Its log says what it reconciles.",
+)
+STALE = Remedy("No controller has seen its latest change", UNSEEN.advice)
+FOREIGN = Remedy(
+    "It is another controller's to run",
+    "Its spec names another manager, so jobmuster leaves it alone. Check that controller.",
+)
+SUSPENDED = Remedy("It is suspended", "Set `suspend` to false in its spec: kubectl edit {object}")
+QUEUED = Remedy(
+    "It is suspended until Kueue admits it",
+    "Do not resume it by hand. Its Workload says what it waits for: "
+    "kubectl describe workloads -n {namespace}",
+)
+DELETING = Remedy(
+    "It is being deleted",
+    "It goes once its pods have stopped and its finalizers' controllers have let go. If that "
+    "lasts, check those controllers and the pods' nodes.",
+)
+CRASH_LOOP = Remedy(
+    "A container keeps crashing",
+    "Read its last output: kubectl logs {object} --all-containers --previous",
+)
+OUT_OF_MEMORY = Remedy(
+    "A container ran out of memory", "Raise its memory limit, or have it use less."
+)
+POD_FAILED = Remedy("A pod has failed", "Read its output: kubectl logs {object} --all-containers")
+FAILED = Remedy(
+    "It has failed",
+    "Mend the cause, then delete it and submit it again. Its events may say more: "
+    "kubectl describe {object}",
+)
+OTHER = Remedy("It is not ready yet", "If that lasts, read its events: kubectl describe {object}")
+
+# Each pattern is tried on "reason: message", and the first that is found wins.
+_PATTERNS = {
+    r"^NoRoom:": Remedy(
+        "There is no room for all of its pods",
+        "It starts by itself once that much is free. To start sooner, end other jobs, add nodes, "
+        "ask for less, or require a wider topology level.",
+    ),
+    r"^(Unschedulable|FailedScheduling):(?!.*not found)": Remedy(
+        "No node can take a pod",
+        "Free or add nodes, or change the pod's requests, node selector or tolerations.",
+    ),
+    r"(exceeded|failed) quota": Remedy(
+        "The namespace's quota does not allow it",
+        "Free some quota, have it raised, or change the requests to suit it: "
+        "kubectl describe resourcequota -n {namespace}",
+    ),
+    r"^(ImagePullBackOff|ErrImage\w+|InvalidImageName):": Remedy(
+        "An image cannot be pulled",
+        "Check the image's name and tag, and that the pod's imagePullSecrets give access to it.",
+    ),
+    r"^OOMKilled:": OUT_OF_MEMORY,
+    r"^CrashLoopBackOff:": CRASH_LOOP,
+    r"^\w*Restarting:": Remedy(
+        "It is restarting after a failure",
+        "If that repeats, its events name each failed pod: kubectl describe {object}",
+    ),
+    r"^Invalid\w*:|\bis invalid: ": Remedy(
+        "The spec is invalid",
+        "Correct that field. An object that has failed must be deleted and submitted again.",
+    ),
+    r"^\w+(NotFound|Unreadable):|\bnot found\b|couldn't find key|no PriorityClass": Remedy(
+        "Something that it refers to is missing",
+        "Create that in namespace {namespace}, or correct the name.",
+    ),
+    r"^(ReconcileError|Placement(Failed|Unavailable)):": Remedy(
+        "The controller cannot act on it",
+        "It keeps trying. Check the controller's log and its RBAC rules.",
+    ),
+    r"^Failed(Create|Delete|Update)\w*:": Remedy(
+        "The API server refuses a change to one of its children",
+        "The controller keeps trying. Remove the obstacle that the message names.",
+    ),
+}
+
+
+def remedy_for(reason: str, message: str) -> Remedy | None:
+    text = f"{reason}: {message}"
+    return next((remedy for sign, remedy in _PATTERNS.items() if re.search(sign, text)), None)
