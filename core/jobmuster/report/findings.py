@@ -93,7 +93,8 @@ def _straggler(job: Job, clock: Clock) -> Iterator[str]:
         waits = [span for span in rank.phases if phase_of(span) not in ("run", "restart", "gated")]
         worst = max(waits, key=clock.length, default=None)
         if worst and clock.length(worst) > lag / 2:
-            text += f": its {phase_of(worst)} took {duration(clock.length(worst))}"
+            took = "has taken" if worst.end is None else "took"
+            text += f": its {phase_of(worst)} {took} {duration(clock.length(worst))}"
             text += _why(worst, " ({})")
         yield text + (f". Also late: {counted(len(late) - 1, 'rank')}" if len(late) > 1 else "")
         return

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from attrs import evolve
 
-from jobmuster.report.findings import findings, late_ranks
+from jobmuster.report.findings import findings, late_ranks, notable_ranks
 from jobmuster.report.life import Clock, Job, Life, Rank
 from jobmuster.report.rows import Row, job_rows, look_of, rank_row
 from jobmuster.report.sites import Labels, level_name, site_of
@@ -102,12 +102,14 @@ def _timeline(body: Element, life: Life) -> None:
 def _overview(section: Element, job: Job, clock: Clock) -> None:
     toggle = _add(section, "label", "legend")
     _add(toggle, "input", type="checkbox").tail = "name every row"
-    height = max(_OVERVIEW_PIXELS // len(job.ranks), 1)
+    height = max(_OVERVIEW_PIXELS // len(job.ranks), 0.5)
     every = next(n for n in (1, 2, 4, 8, 16, 32, 64) if n * height >= 32)
     chart = _chart(section, clock, "dense")
     chart.set("style", f"{chart.get('style')};--thin:{height}px")
+    notable = notable_ranks(job.ranks, clock, _MOST_RANKS)
     for place, rank in enumerate(job.ranks):
-        _row(chart, rank_row(rank, clock, 0), clock, "" if place % every else "named")
+        classes = "notable" if rank in notable else "" if place % every else "named"
+        _row(chart, rank_row(rank, clock, 0), clock, classes)
 
 
 def _chart(section: Element, clock: Clock, classes: str = "") -> Element:
