@@ -73,6 +73,8 @@ def test_a_status_change_is_worked_out_again_after_a_conflict(harness):
 
     outcome(harness, lambda context: context.update_status(PART, cluster.namespace, "p", change))
     assert harness.status("p", PART) == {"theirs": 1, "ours": 2}
+    spans = harness.started[0].spans
+    assert [span.error for span in spans if span.name == "task test"] == ["Conflict", None]
 
 
 def test_a_task_reaches_nothing_outside_the_served_namespace(harness):

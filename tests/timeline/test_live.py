@@ -195,6 +195,9 @@ def test_a_gang_shows_its_wait_for_room_and_its_placement(node_cluster, tmp_path
     assert "nvidia.com/gpu" in waited.attributes["jobmuster.message"]
     assert waited.end == placed.start
     assert len(in_phase(spans, "gated")) == 8
+    placings = {span.span_id for span in spans if span.name == "place"}
+    writes = {span.name for span in in_phase(spans, "write") if span.parent_id in placings}
+    assert writes == {"assign TFJob", "place Pod"}
 
 
 def test_the_next_leader_carries_on_the_same_trace(cluster, tmp_path):

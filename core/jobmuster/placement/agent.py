@@ -20,6 +20,7 @@ from jobmuster.placement.pods import GangPod
 from jobmuster.placement.ranks import Rank
 from jobmuster.placement.record import ASSIGNMENT, format_assignment
 from jobmuster.placement.tenant import Tenant
+from jobmuster.telemetry.tracing import Tracing
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +35,7 @@ class Source:
     resource: Resource
     writer: Writer
     wake: Callable[[tuple[str, str]], None]
+    tracing: Tracing
 
 
 @frozen
@@ -86,9 +88,10 @@ class Agent:
         Returns False, after a pause, if a write failed.
         """
         try:
-            await self._store(orders.text)
-            self.show(orders.placement)
-            await run_in_batches(orders.releases, self._release, first=MAX_BATCH)
+            with self._source.tracing.activity(self.obj, "place", {}):
+                await self._store(orders.text)
+                self.show(orders.placement)
+                await run_in_batches(orders.releases, self._release, first=MAX_BATCH)
         except ApiError as error:
             log.warning("cannot place %s, and will retry: %s", self.obj["metadata"]["name"], error)
             # A first failure is most often a race with the deletion of a pod.

@@ -39,7 +39,7 @@ class Controller:
         self._queue: WorkQueue[Key] = WorkQueue(on_wait=self._metrics.queue_wait.observe)
         self._metrics.queue_depth.set_function(lambda: len(self._queue))
         self._lives = Lives(services.registry, services.tracing, self._metrics)
-        source = Source(kind.resource, services.writer, self._queue.add)
+        source = Source(kind.resource, services.writer, self._queue.add, services.tracing)
         self._gangs = Gangs(services.registry, services.placer, source)
         self._watches = Watches(
             services.writer.client,

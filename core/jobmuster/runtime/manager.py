@@ -154,7 +154,7 @@ class Manager:
         try:
             for task in registry.tasks(plugin):
                 supervised = supervise(
-                    plugin.name, task, registry.options, writer, settings.namespace
+                    plugin.name, task, registry.options, writer, settings.namespace, self._tracing
                 )
                 group.create_task(supervised)
         except (PluginError, InvalidSpec) as error:

@@ -4,6 +4,8 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
+from functools import partial
 
 from jobmuster.api.resources import Json, Resource
 from jobmuster.api.tasks import Task, TaskError
@@ -12,21 +14,30 @@ from jobmuster.control.writer import Writer
 from jobmuster.kube.errors import ApiError, Conflict, NotFound
 from jobmuster.kube.informer import Informer
 from jobmuster.runtime.queue import backoff
+from jobmuster.telemetry.tracing import Tracing
 
 _ATTEMPTS = 8
 _HEALTHY_RUN = 60.0
 
 
 async def supervise(
-    plugin: str, task: Task, options: Mapping[str, str], writer: Writer, namespace: str | None
+    plugin: str,
+    task: Task,
+    options: Mapping[str, str],
+    writer: Writer,
+    namespace: str | None,
+    tracing: Tracing,
 ) -> None:
+    traced = partial(
+        tracing.activity, name=f"task {task.name}", attributes={"jobmuster.plugin": plugin}
+    )
     log = logging.getLogger(f"jobmuster.plugin.{plugin}")
     failures = 0
     while True:
         started = time.monotonic()
         try:
             async with asyncio.TaskGroup() as group:
-                context = _Context(options, log, writer, namespace, group)
+                context = _Context(options, log, writer, namespace, group, traced)
                 await task.run(context)
                 context.close()
         except (Exception, SystemExit):
@@ -45,7 +56,9 @@ class _Context:
         writer: Writer,
         namespace: str | None,
         group: asyncio.TaskGroup,
+        traced: Callable[[Json], AbstractContextManager[None]],
     ) -> None:
+        self._traced = traced
         self.options, self.log = options, log
         self._writer, self._namespace, self._group = writer, namespace, group
         self._watches: list[asyncio.Task[None]] = []
@@ -79,7 +92,8 @@ class _Context:
             if obj is None or status is None:
                 return
             try:
-                await OwnerWrites().store_status(self._writer, resource, obj, status)
+                with self._traced(obj):
+                    await OwnerWrites().store_status(self._writer, resource, obj, status)
             except NotFound:
                 return
             except ApiError as error:

@@ -84,7 +84,7 @@ def identity(obj: Json) -> dict[str, str]:
     return {
         "jobmuster.object.kind": obj["kind"],
         "jobmuster.object.name": obj["metadata"]["name"],
-        "k8s.namespace.name": obj["metadata"]["namespace"],
+        "k8s.namespace.name": obj["metadata"].get("namespace", ""),
     }
 
 
