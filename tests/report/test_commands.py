@@ -158,6 +158,7 @@ def test_a_missing_model_is_named(site):
     kind = {"apiVersion": "sedna.io/v1alpha1", "kind": "FederatedLearningJob"}
     site.create({**kind, "metadata": {"name": "federated"}, "spec": spec})
     says(site, "explain federatedlearningjob/federated", "refers to is missing", "resnet", "photos")
+    says(site, f"trace federatedlearningjob/federated {site.traces}", "reconcile", "Trace id: ")
 
 
 def test_an_application_shows_components_that_it_does_not_own_down_to_their_pods(site):
@@ -176,6 +177,8 @@ def test_an_application_shows_components_that_it_does_not_own_down_to_their_pods
     site.create(application)
     tree = r"Application hello.*\n└─ Deployment web.*\n   └─ ReplicaSet .*\n      └─ Pod web-"
     says(site, "explain app/hello", tree, "refers to is missing", 'secret "key" not found')
+    says(site, f"trace app/hello {site.traces}", "Application hello", "reconcile")
+    says(site, "trace deploy/web", "Longest phase: ", r"\n  web-")
 
 
 def test_an_object_that_no_controller_has_seen_says_so(node_cluster):
