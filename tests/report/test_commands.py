@@ -178,7 +178,7 @@ def test_an_application_shows_components_that_it_does_not_own_down_to_their_pods
     tree = r"Application hello.*\n└─ Deployment web.*\n   └─ ReplicaSet .*\n      └─ Pod web-"
     says(site, "explain app/hello", tree, "refers to is missing", 'secret "key" not found')
     says(site, f"trace app/hello {site.traces}", "Application hello", "reconcile")
-    says(site, "trace deploy/web", "Longest phase: ", r"\n  web-")
+    says(site, "trace deploy/web", "phase: start-up.*CreateContainerConfigError")
 
 
 def test_an_object_that_no_controller_has_seen_says_so(node_cluster):

@@ -25,7 +25,7 @@ def _no_settings(monkeypatch):
 
 def job(uid="1", parent=None):
     annotations = {"traceparent": parent} if parent else {}
-    return {"kind": "Job", "metadata": {"uid": uid, "annotations": annotations}}
+    return {"kind": "Job", "metadata": {"name": "job", "uid": uid, "annotations": annotations}}
 
 
 def span(number, **attributes):
