@@ -1,6 +1,7 @@
 """The public plugin API. Whatever is not exported here may change in any release."""
 
 from jobmuster.api import schemas
+from jobmuster.api.conditions import set_condition
 from jobmuster.api.fields import Field, InvalidSpec, quoted
 from jobmuster.api.health import Health, HealthState
 from jobmuster.api.hooks import hookimpl
@@ -22,22 +23,18 @@ from jobmuster.api.plan import Child, Event, OnChange, Plan, Refusal
 from jobmuster.api.podsets import PodSet, RankOrdering
 from jobmuster.api.resources import NODE, POD, SECRET, SERVICE, Json, Resource
 from jobmuster.api.tasks import Task, TaskContext, TaskError
-from jobmuster.api.topology import GATE, Placement, Slice, TopologyRequest
+from jobmuster.api.topology import Placement, Slice, TopologyRequest
+from jobmuster.api.trouble import Trouble
 from jobmuster.api.view import Describer, Unreadable, View
 from jobmuster.kube.quantities import parse_quantity
-from jobmuster.kube.selectors import matches
+from jobmuster.kube.selectors import read_selector
 from jobmuster.lifecycle.conventions import TRAINING_OPERATOR, Conventions
 from jobmuster.lifecycle.declaration import job_kind
 from jobmuster.lifecycle.framework import Framework, Job, Tally, add_env
-from jobmuster.lifecycle.planner import plan_job
-from jobmuster.lifecycle.pods import How, Trouble, ending_of, phase_of, trouble_of
-from jobmuster.lifecycle.spec import replica_podsets
-from jobmuster.lifecycle.status import job_health
-from jobmuster.lifecycle.waiting import from_placement as trouble_from_placement
-from jobmuster.lifecycle.waiting import from_refusals as trouble_from_refusals
+from jobmuster.lifecycle.pods import phase_of, ran_to_success
+from jobmuster.placement.gates import is_gated
 
 __all__ = [
-    "GATE",
     "NODE",
     "POD",
     "SECRET",
@@ -54,7 +51,6 @@ __all__ = [
     "Framework",
     "Health",
     "HealthState",
-    "How",
     "InvalidSpec",
     "Job",
     "Json",
@@ -83,25 +79,21 @@ __all__ = [
     "clone",
     "controller_of",
     "dig",
-    "ending_of",
     "find_condition",
     "format_time",
     "has_condition",
     "hookimpl",
+    "is_gated",
     "is_terminating",
-    "job_health",
     "job_kind",
     "labels_of",
-    "matches",
     "name_some",
     "parse_quantity",
     "parse_time",
     "phase_of",
-    "plan_job",
     "quoted",
-    "replica_podsets",
+    "ran_to_success",
+    "read_selector",
     "schemas",
-    "trouble_from_placement",
-    "trouble_from_refusals",
-    "trouble_of",
+    "set_condition",
 ]

@@ -2,7 +2,8 @@
 
 from functools import cache
 
-from jobmuster import GATE, clone
+from jobmuster import clone
+from jobmuster.api.topology import GATE
 from jobmuster.runtime.registry import Registry
 from jobmuster.testing import Simulation, pods
 from tests.appwrapper import builders

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from jobmuster import GATE, NODE, find_condition
+from jobmuster import NODE, find_condition
+from jobmuster.api.topology import GATE
 from jobmuster.testing import Cluster, wait_for
 from tests.appwrapper.builders import (
     GPU,

@@ -2,7 +2,8 @@
 
 import pytest
 
-from jobmuster import GATE, POD, SERVICE, HealthState, Placement, is_terminating
+from jobmuster import POD, SERVICE, HealthState, Placement, is_terminating
+from jobmuster.api.topology import GATE
 from jobmuster.placement.gang import describe_gang
 from jobmuster.placement.ranks import index_of
 from jobmuster.runtime.offline import Rejected, render

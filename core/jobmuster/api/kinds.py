@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from attrs import field, frozen
 
+from jobmuster.api.fields import Field
 from jobmuster.api.resources import Json, Resource
 
 
@@ -18,6 +19,10 @@ class Option:
     is_file: bool = False
     """The flag names a file, and hooks get its text, read at the start. The default file may be
     absent, which gives an empty text."""
+
+    def read(self, options: Mapping[str, str]) -> Field:
+        """Its value, as a Field whose complaints name the flag."""
+        return Field(options[self.name], f"--{self.name}")
 
 
 @frozen

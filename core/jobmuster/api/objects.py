@@ -51,6 +51,12 @@ def has_condition(obj: Json, condition_type: str) -> bool:
     return (find_condition(obj, condition_type) or {}).get("status") == "True"
 
 
+def container_statuses(pod: Json) -> list[Json]:
+    """Those of init containers first."""
+    status = pod.get("status") or {}
+    return [*(status.get("initContainerStatuses") or ()), *(status.get("containerStatuses") or ())]
+
+
 def format_time(moment: datetime) -> str:
     return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 

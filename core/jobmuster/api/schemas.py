@@ -9,6 +9,7 @@ BOOLEAN: Json = {"type": "boolean"}
 INT32: Json = {"type": "integer", "format": "int32"}
 INT64: Json = {"type": "integer", "format": "int64"}
 TIME: Json = {"type": "string", "format": "date-time"}
+ANY_OBJECT: Json = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
 QUANTITY: Json = {
     "x-kubernetes-int-or-string": True,
     "anyOf": [{"type": "integer"}, {"type": "string"}],
@@ -25,6 +26,11 @@ MAX_CONTAINERS = 64
 def record(properties: Json, *required: str, **keywords: Any) -> Json:
     schema: Json = {"type": "object", "properties": properties, **keywords}
     return {**schema, "required": list(required)} if required else schema
+
+
+def strings(*names: str) -> Json:
+    """Properties for a `record`, each of them a string."""
+    return dict.fromkeys(names, STRING)
 
 
 def map_of(values: Json, **keywords: Any) -> Json:

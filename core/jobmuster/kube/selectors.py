@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from jobmuster.api.fields import Field
+from jobmuster.api.resources import Json
+
 _NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?")
 _PREFIX = re.compile(r"[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*")
 _INTEGER = re.compile(r"[+-]?[0-9]{1,19}")
@@ -148,3 +151,14 @@ def _member(parent: Mapping[str, Any], key: str, expected: type) -> Any:
     if not isinstance(value, expected):
         raise ValueError(f"{key} must be {'a list' if expected is list else 'an object'}")
     return value
+
+
+def read_selector(field: Field) -> Json | None:
+    """A label selector from a spec, checked and fit for `View.list`. None if it is absent."""
+    if field.value is None:
+        return None
+    try:
+        requirements_of(field.mapping())
+    except ValueError as error:
+        field.refuse(str(error))
+    return field.mapping()

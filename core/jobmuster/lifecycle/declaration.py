@@ -6,7 +6,18 @@ from collections.abc import Mapping
 from jobmuster.api import schemas
 from jobmuster.api.kinds import Column, Kind, Owned, Scale
 from jobmuster.api.resources import POD, SERVICE, Json
-from jobmuster.api.schemas import BOOLEAN, INT32, INT64, STRING, TIME, map_of, record, with_rule
+from jobmuster.api.schemas import (
+    ANY_OBJECT,
+    BOOLEAN,
+    INT32,
+    INT64,
+    STRING,
+    TIME,
+    map_of,
+    record,
+    strings,
+    with_rule,
+)
 from jobmuster.lifecycle import spec as limits
 from jobmuster.lifecycle.framework import Framework
 from jobmuster.lifecycle.pod_groups import GangScheduler
@@ -115,10 +126,10 @@ def _immutable(schema: Json) -> Json:
 
 
 def _status() -> Json:
-    texts = dict.fromkeys(("type", "status", "reason", "message"), STRING)
+    texts = strings("type", "status", "reason", "message")
     times = dict.fromkeys(("lastUpdateTime", "lastTransitionTime"), TIME)
     counts = dict.fromkeys(("active", "succeeded", "failed"), INT32)
-    selector = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+    selector = ANY_OBJECT
     return record(
         {
             "conditions": schemas.list_of(record(texts | times, "type", "status")),

@@ -10,13 +10,13 @@ from jobmuster.api.fields import Field, InvalidSpec
 from jobmuster.api.objects import dig
 from jobmuster.api.plan import Child, Event, OnChange, Plan
 from jobmuster.api.resources import POD, SERVICE, Json
+from jobmuster.api.trouble import Trouble
 from jobmuster.api.view import View
 from jobmuster.lifecycle import waiting
 from jobmuster.lifecycle.clean_up import after, clean_up
 from jobmuster.lifecycle.framework import Framework, Job
 from jobmuster.lifecycle.notices import exit_events, spec_warnings
 from jobmuster.lifecycle.pod_groups import GangScheduler
-from jobmuster.lifecycle.pods import Trouble
 from jobmuster.lifecycle.record import Record
 from jobmuster.lifecycle.replicas import build_pod, build_service
 from jobmuster.lifecycle.review import Failure, Review, Reviewer
@@ -108,7 +108,7 @@ class _Planner:
         self._status.mark_suspended()
         view = self._view
         refusals = [refusal for refusal in view.refusals if refusal.verb == "delete"]
-        self._status.mark_waiting(waiting.from_refusals(refusals), announce=False)
+        self._status.mark_waiting(Trouble.from_refusals(refusals), announce=False)
         remove = [*view.children(POD), *view.children(SERVICE), *self._groups, *self._companions]
         return self._status.plan(remove=remove)
 
@@ -248,7 +248,7 @@ class _Planner:
         self, job: Job, leaving: Sequence[Json], *, is_held: bool, is_short: bool, is_busy: bool
     ) -> None:
         status = self._status
-        refused, shown = waiting.from_refusals(self._view.refusals), status.waiting
+        refused, shown = Trouble.from_refusals(self._view.refusals), status.waiting
         # A new process knows of no refusal until it has tried for itself.
         if is_short and not is_held and shown and shown.reason.startswith("FailedCreate"):
             refused = refused or shown
@@ -262,7 +262,7 @@ class _Planner:
             pods = {slot: found for slot, found in self._pods.items() if is_wanted(job, slot)}
             status.mark_waiting(
                 waiting.from_lingering(leaving, self._view.now)
-                or waiting.from_placement(self._view.placement, shown)
+                or Trouble.from_placement(self._view.placement, shown)
                 or waiting.from_pods(pods)
                 or (None if is_busy else waiting.from_standstill(pods))
             )

@@ -1,14 +1,17 @@
-"""Reading a pod's status: how it ended, and what holds it up."""
+"""Reading a pod's status: how it ended."""
 
 from datetime import datetime, timedelta
 from enum import Enum, auto
 
 from attrs import frozen
 
-from jobmuster.api.objects import dig, find_condition, is_terminating, parse_time
+from jobmuster.api.objects import (
+    container_statuses,
+    dig,
+    is_terminating,
+    parse_time,
+)
 from jobmuster.api.resources import Json
-
-_ROUTINE_WAITS = {"", "ContainerCreating", "PodInitializing"}
 
 
 class How(Enum):
@@ -35,18 +38,12 @@ class Ending:
         return f"pod {self.pod} {what}" + (f" ({self.reason})" if self.reason else "")
 
 
-@frozen
-class Trouble:
-    reason: str
-    message: str
-
-
 def phase_of(pod: Json) -> str:
     return dig(pod, "status", "phase") or "Pending"
 
 
 def restart_count(pod: Json) -> int:
-    return sum(status.get("restartCount", 0) for status in _statuses(pod))
+    return sum(status.get("restartCount", 0) for status in container_statuses(pod))
 
 
 def ending_of(pod: Json, container: str) -> Ending | None:
@@ -55,7 +52,7 @@ def ending_of(pod: Json, container: str) -> Ending | None:
     ended = phase in ("Succeeded", "Failed")
     if not ended and not is_terminating(pod):
         return None
-    exits = {s["name"]: e for s in _statuses(pod) if (e := dig(s, "state", "terminated"))}
+    exits = {s["name"]: e for s in container_statuses(pod) if (e := dig(s, "state", "terminated"))}
     # Containers that never started are reported as terminated with no times.
     times = [parse_time(e["finishedAt"]) for e in exits.values() if e.get("finishedAt")]
     at = max(times, default=None)
@@ -78,31 +75,17 @@ def ending_of(pod: Json, container: str) -> Ending | None:
     )
 
 
+def ran_to_success(pod: Json) -> bool:
+    """Not if it was deleted as it ran: many programs answer SIGTERM with exit code 0."""
+    ending = ending_of(pod, "")
+    return ending is not None and ending.how is How.SUCCEEDED
+
+
 def restart_in_place(pod: Json, container: str) -> Ending | None:
     """The exit for which the kubelet restarted the working container, or is about to."""
-    for status in _statuses(pod):
+    for status in container_statuses(pod):
         last = dig(status, "lastState", "terminated") or {}
         if status["name"] == container and (last or status.get("restartCount")):
             at = parse_time(last["finishedAt"]) if last.get("finishedAt") else None
             return Ending(pod["metadata"]["name"], How.FAILED, at, last.get("exitCode"))
     return None
-
-
-def trouble_of(pod: Json) -> Trouble | None:
-    """What keeps a live pod from running, unless it is just starting."""
-    scheduled = find_condition(pod, "PodScheduled") or {}
-    if scheduled.get("status") == "False" and scheduled.get("reason") != "SchedulingGated":
-        return Trouble(scheduled.get("reason") or "Unschedulable", scheduled.get("message", ""))
-    for status in _statuses(pod):
-        waiting = dig(status, "state", "waiting") or {}
-        reason = waiting.get("reason", "")
-        if reason not in _ROUTINE_WAITS:
-            # The kubelet alternates between these two for one and the same trouble.
-            reason = "ImagePullBackOff" if reason == "ErrImagePull" else reason
-            return Trouble(reason, f"container {status['name']}: {waiting.get('message', reason)}")
-    return None
-
-
-def _statuses(pod: Json) -> list[Json]:
-    status = pod.get("status") or {}
-    return [*(status.get("initContainerStatuses") or ()), *(status.get("containerStatuses") or ())]

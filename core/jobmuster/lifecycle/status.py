@@ -3,16 +3,16 @@
 from datetime import datetime
 from typing import Any
 
+from jobmuster.api.conditions import set_condition
 from jobmuster.api.health import Health, HealthState
 from jobmuster.api.kinds import Counter
 from jobmuster.api.objects import clone, find_condition, format_time, has_condition, parse_time
 from jobmuster.api.plan import Event, Plan
 from jobmuster.api.resources import Json
+from jobmuster.api.trouble import Trouble
 from jobmuster.lifecycle.framework import Framework, Job
-from jobmuster.lifecycle.pods import Trouble
 
 WAITING = "Waiting"
-MAX_MESSAGE = 1024
 
 
 def job_health(obj: Json) -> Health:
@@ -26,18 +26,14 @@ def job_health(obj: Json) -> Health:
         "Running": HealthState.READY,
         "Created": HealthState.PROGRESSING,
     }
-    for condition_type, state in states.items():
-        condition = find_condition(obj, condition_type)
-        if condition and condition.get("status") == "True":
-            return Health(state, condition.get("reason", ""), condition.get("message", ""))
-    return Health(HealthState.PROGRESSING)
+    return Health.from_conditions(obj, states) or Health(HealthState.PROGRESSING)
 
 
 class JobStatus:
     """Edits a copy of the status. Clients take the last condition for the job's state."""
 
     def __init__(self, framework: Framework, obj: Json, now: datetime) -> None:
-        self._framework, self._now = framework, format_time(now)
+        self._framework, self._moment, self._now = framework, now, format_time(now)
         self._kind = framework.resource.kind
         self._subject = f"{self._kind} {obj['metadata']['name']}"
         self._stored: Json = obj.get("status") or {}
@@ -69,12 +65,11 @@ class JobStatus:
 
     @property
     def waiting(self) -> Trouble | None:
-        condition = find_condition(self._holder, WAITING)
-        return Trouble(condition["reason"], condition.get("message", "")) if condition else None
+        return Trouble.from_condition(find_condition(self._holder, WAITING))
 
     def mark_created(self) -> bool:
         """Returns whether the job is new."""
-        is_new = self._set("Created", "True", "Created", "is created")
+        is_new = self._set("Created", True, "Created", "is created")
         if is_new:
             self._counts.append(self._framework.counter("created"))
         return is_new
@@ -87,24 +82,24 @@ class JobStatus:
 
     def mark_running(self) -> None:
         self._drop("Restarting")
-        self._set("Running", "True", "Running", "is running")
+        self._set("Running", True, "Running", "is running")
 
     def mark_restarting(self, cause: str) -> None:
         self._drop("Running")
-        self._set("Restarting", "True", "Restarting", f"is restarting because {cause}")
+        self._set("Restarting", True, "Restarting", f"is restarting because {cause}")
 
     def mark_suspended(self) -> None:
         self._drop("Restarting")
         if self.has("Running"):
-            self._set("Running", "False", "Suspended", "is suspended")
-        if self._set("Suspended", "True", "Suspended", "is suspended"):
+            self._set("Running", False, "Suspended", "is suspended")
+        if self._set("Suspended", True, "Suspended", "is suspended"):
             self._announce()
         for counts in self._replica_statuses():
             counts.pop("active", None)
 
     def mark_resumed(self) -> None:
         if self.has("Suspended"):
-            self._set("Suspended", "False", "Resumed", "is resumed")
+            self._set("Suspended", False, "Resumed", "is resumed")
             self._announce()
             self._status.pop("startTime", None)
 
@@ -117,17 +112,12 @@ class JobStatus:
 
     def mark_waiting(self, trouble: Trouble | None, *, announce: bool = True) -> None:
         """Keeps a Waiting condition last in the list for as long as there is trouble."""
-        old = find_condition(self._holder, WAITING) or {}
-        self._drop(WAITING)
         if trouble is None:
+            self._drop(WAITING)
             return
-        message = trouble.message[:MAX_MESSAGE]
-        condition = old
-        if (old.get("reason"), old.get("message")) != (trouble.reason, message):
-            condition = self._condition(WAITING, "True", trouble.reason, message, old)
-            if announce and old.get("reason") != trouble.reason:
-                self.events.append(Event(trouble.reason, message, warning=True))
-        self._status["conditions"].append(condition)
+        if announce and trouble.reason != (self.waiting and self.waiting.reason):
+            self.events.append(Event(trouble.reason, trouble.message, warning=True))
+        self._put_last(WAITING, True, trouble.reason, trouble.message)
 
     def count(self, job: Job) -> None:
         for counts in self._replica_statuses():
@@ -162,7 +152,7 @@ class JobStatus:
         for condition in self._status["conditions"]:
             if condition["type"] in ("Running", "Restarting"):
                 condition["status"] = "False"
-        self._set(condition_type, "True", condition_type, news)
+        self._set(condition_type, True, condition_type, news)
         self._announce(warning)
         self._status["completionTime"] = self._now
         self._counts.append(self._framework.counter(counter))
@@ -170,28 +160,26 @@ class JobStatus:
     def _replica_statuses(self) -> list[Json]:
         return [counts for counts in (self._status.get("replicaStatuses") or {}).values() if counts]
 
-    def _set(self, condition_type: str, status: str, reason: str, news: str) -> bool:
+    def _set(self, condition_type: str, status: bool, reason: str, news: str) -> bool:
         old = find_condition(self._holder, condition_type) or {}
         reason = self._kind + reason
-        if (old.get("status"), old.get("reason")) == (status, reason):
+        if (old.get("status"), old.get("reason")) == (str(status), reason):
             return False
-        self._drop(condition_type)
-        message = f"{self._subject} {news}."[:MAX_MESSAGE]
-        self._status["conditions"].append(
-            self._condition(condition_type, status, reason, message, old)
-        )
+        self._put_last(condition_type, status, reason, f"{self._subject} {news}.")
         return True
 
-    def _condition(self, kind: str, status: str, reason: str, message: str, old: Json) -> Json:
-        since = old.get("lastTransitionTime") if old.get("status") == status else None
-        return {
-            "type": kind,
-            "status": status,
-            "reason": reason,
-            "message": message,
-            "lastUpdateTime": self._now,
-            "lastTransitionTime": since or self._now,
-        }
+    def _put_last(self, condition_type: str, status: bool, reason: str, message: str) -> None:
+        conditions = self._status["conditions"]
+        set_condition(
+            conditions,
+            condition_type,
+            status,
+            reason,
+            message,
+            now=self._moment,
+            update_time="lastUpdateTime",
+        )
+        conditions.sort(key=lambda condition: condition["type"] == condition_type)
 
     def _drop(self, condition_type: str) -> None:
         conditions = self._status["conditions"]

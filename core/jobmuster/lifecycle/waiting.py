@@ -4,32 +4,13 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
 from jobmuster.api.objects import is_terminating, name_some, parse_time
-from jobmuster.api.plan import Refusal
 from jobmuster.api.resources import Json
-from jobmuster.api.topology import Placement
-from jobmuster.lifecycle.pods import Trouble, phase_of, trouble_of
+from jobmuster.api.trouble import Trouble
+from jobmuster.lifecycle.pods import phase_of
 from jobmuster.lifecycle.slots import Slot
 
 INVALID_SPEC = "InvalidSpec"
 _LINGER = timedelta(seconds=30)
-
-
-def from_refusals(refusals: Sequence[Refusal]) -> Trouble | None:
-    if not refusals:
-        return None
-    first = refusals[0]
-    return Trouble(
-        first.reason, f"Cannot {first.verb} {first.resource.kind} {first.name}: {first.message}"
-    )
-
-
-def from_placement(placement: Placement | None, shown: Trouble | None) -> Trouble | None:
-    """Until a new process has decided for itself, what the last one said stands."""
-    if placement is None or not placement.is_waiting:
-        return None
-    if placement.reason:
-        return Trouble(placement.reason, placement.message)
-    return shown if shown and shown.reason in ("NoRoom", "InvalidTopology", "PodsMissing") else None
 
 
 def from_pods(pods: Mapping[Slot, list[Json]]) -> Trouble | None:
@@ -42,7 +23,7 @@ def from_pods(pods: Mapping[Slot, list[Json]]) -> Trouble | None:
             message = f"Pods {names} all claim to be {slot[0]} {slot[1]}; delete all but one."
             return Trouble("DuplicatePods", message)
         is_live = phase_of(pod) in ("Pending", "Running") and not is_terminating(pod)
-        if is_live and (trouble := trouble_of(pod)):
+        if is_live and (trouble := Trouble.from_pod(pod)):
             troubled.append((pod["metadata"]["name"], trouble))
     if not troubled:
         return None

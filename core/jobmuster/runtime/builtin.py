@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from jobmuster.api.fields import Field
 from jobmuster.api.health import Health, HealthState
 from jobmuster.api.hooks import hookimpl
-from jobmuster.api.objects import dig, find_condition, has_condition
+from jobmuster.api.objects import container_statuses, dig, find_condition, has_condition
 from jobmuster.api.podsets import PodSet, RankOrdering
 from jobmuster.api.resources import POD, SERVICE, Json, Resource
 
@@ -105,19 +105,18 @@ def _disruption_budget(obj: Json) -> Health:
 
 
 def _job(obj: Json) -> Health:
-    for condition, state in (
-        ("Failed", HealthState.FAILED),
-        ("Complete", HealthState.SUCCEEDED),
-        ("Suspended", HealthState.SUSPENDED),
-    ):
-        if has_condition(obj, condition):
-            return _from(find_condition(obj, condition) or {}, state)
+    states = {
+        "Failed": HealthState.FAILED,
+        "Complete": HealthState.SUCCEEDED,
+        "Suspended": HealthState.SUSPENDED,
+    }
+    if health := Health.from_conditions(obj, states):
+        return health
     return _READY if dig(obj, "status", "startTime") else _progressing("NotStarted", "")
 
 
 def _pod(obj: Json) -> Health:
-    status = obj.get("status") or {}
-    containers = [*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())]
+    status, containers = obj.get("status") or {}, container_statuses(obj)
     if status.get("phase") == "Succeeded":
         return Health(HealthState.SUCCEEDED)
     if status.get("phase") == "Failed":

@@ -15,8 +15,8 @@ from jobmuster import (
     Unreadable,
     View,
     dig,
-    matches,
     quoted,
+    read_selector,
 )
 from jobmuster_application import readiness, rights
 from jobmuster_application.declaration import APPLICATION
@@ -100,14 +100,7 @@ def survey(app: Json, view: View) -> Survey:
 
 
 def _selector(app: Json) -> Json | None:
-    field = Field(app)["spec"]["selector"]
-    if field.value is None:
-        return None
-    try:
-        matches(field.mapping(), {})
-    except ValueError as error:
-        field.refuse(str(error))
-    return field.mapping()
+    return read_selector(Field(app)["spec"]["selector"])
 
 
 def _resources(app: Json, view: View) -> tuple[dict[Resource, bool], list[str]]:

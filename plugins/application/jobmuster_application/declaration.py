@@ -29,70 +29,68 @@ def application_kind(reads: Sequence[Access]) -> Kind:
     )
 
 
-def _strings(*names: str) -> Json:
-    return dict.fromkeys(names, schemas.STRING)
-
-
 def _records(properties: Json, *required: str) -> Json:
     return schemas.list_of(schemas.record(properties, *required))
 
 
 def _spec() -> Json:
-    expression = _strings("key", "operator") | {"values": schemas.list_of(schemas.STRING)}
+    expression = schemas.strings("key", "operator") | {"values": schemas.list_of(schemas.STRING)}
     selector = {
         "matchLabels": schemas.map_of(schemas.STRING),
         "matchExpressions": _records(expression, "key", "operator"),
     }
     return schemas.record(
         {
-            "componentKinds": _records(_strings("group", "kind"), "group", "kind"),
+            "componentKinds": _records(schemas.strings("group", "kind"), "group", "kind"),
             "selector": schemas.record(selector),
             "addOwnerRef": schemas.BOOLEAN,
             "assemblyPhase": schemas.STRING,
             "descriptor": _descriptor(),
-            "info": _records(_strings("name", "type", "value") | {"valueFrom": _value_source()}),
+            "info": _records(
+                schemas.strings("name", "type", "value") | {"valueFrom": _value_source()}
+            ),
         }
     )
 
 
 def _descriptor() -> Json:
-    contacts = _records(_strings("name", "url", "email"))
+    contacts = _records(schemas.strings("name", "url", "email"))
     return schemas.record(
         {
-            **_strings("type", "version", "description", "notes"),
+            **schemas.strings("type", "version", "description", "notes"),
             "keywords": schemas.list_of(schemas.STRING),
-            "icons": _records(_strings("src", "size", "type"), "src"),
+            "icons": _records(schemas.strings("src", "size", "type"), "src"),
             "maintainers": contacts,
             "owners": contacts,
-            "links": _records(_strings("description", "url")),
+            "links": _records(schemas.strings("description", "url")),
         }
     )
 
 
 def _value_source() -> Json:
-    target = _strings(
+    target = schemas.strings(
         "apiVersion", "kind", "namespace", "name", "uid", "resourceVersion", "fieldPath"
     )
-    endpoint = target | _strings("path", "protocol")
+    endpoint = target | schemas.strings("path", "protocol")
     return schemas.record(
         {
             "type": schemas.STRING,
-            "secretKeyRef": schemas.record(target | _strings("key")),
-            "configMapKeyRef": schemas.record(target | _strings("key")),
+            "secretKeyRef": schemas.record(target | schemas.strings("key")),
+            "configMapKeyRef": schemas.record(target | schemas.strings("key")),
             "serviceRef": schemas.record(endpoint | {"port": schemas.INT32}),
-            "ingressRef": schemas.record(endpoint | _strings("host")),
+            "ingressRef": schemas.record(endpoint | schemas.strings("host")),
         }
     )
 
 
 def _status() -> Json:
     times = {"lastUpdateTime": schemas.TIME, "lastTransitionTime": schemas.TIME}
-    condition = _strings("type", "status", "reason", "message") | times
+    condition = schemas.strings("type", "status", "reason", "message") | times
     return schemas.record(
         {
             "observedGeneration": schemas.INT64,
             "componentsReady": schemas.STRING,
-            "components": _records(_strings("group", "kind", "name", "status", "link")),
+            "components": _records(schemas.strings("group", "kind", "name", "status", "link")),
             "conditions": _records(condition, "status", "type"),
         }
     )

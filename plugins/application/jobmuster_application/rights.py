@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from jobmuster import Access, InvalidSpec, Option, Resource, quoted
+from jobmuster import Access, Option, Resource, quoted
 
 EVENT = Resource("v1", "Event", "events")
 
@@ -40,10 +40,10 @@ def allows(options: Mapping[str, str], option: Option, resource: Resource) -> bo
 
 def _patterns(options: Mapping[str, str], option: Option) -> list[Resource | None]:
     patterns: list[Resource | None] = []
-    for entry in options[option.name].replace(",", " ").split():
+    flag = option.read(options)
+    for entry in flag.string().replace(",", " ").split():
         if not _ENTRY.fullmatch(entry):
-            problem = f"{quoted(entry)} is not of the form plural, plural.group, *.group or *"
-            raise InvalidSpec(f"--{option.name}", problem)
+            flag.refuse(f"{quoted(entry)} is not of the form plural, plural.group, *.group or *")
         plural, _, group = entry.partition(".")
         patterns.append(None if entry == "*" else Resource(f"{group}/*", "*", plural))
     return patterns

@@ -1,27 +1,27 @@
 """An Application's status, in the words of kubernetes-sigs/application."""
 
 from datetime import datetime
+from functools import partial
 
-from jobmuster import Json, dig, format_time
+from jobmuster import Json, dig, set_condition
 from jobmuster_application.components import Component, Survey
 from jobmuster_application.phase import SUCCEEDED, Phase, meaning
 
 NOTHING_MATCHES = "no object matches spec.selector and spec.componentKinds"
 
-_MAX_ERRORS = 10
+_MAX_ERRORS = 5
 
 
 def status_of(app: Json, found: Survey, phase: Phase, now: datetime) -> Json:
     components, errors = found.components, found.errors
     conditions = list(dig(app, "status", "conditions") or ())
-    _set(conditions, now, "Ready", *_ready(found, phase))
+    put = partial(set_condition, conditions, now=now, update_time="lastUpdateTime")
+    put("Ready", *_ready(found, phase))
     if errors:
         more = [f"and {len(errors) - _MAX_ERRORS} more"] if len(errors) > _MAX_ERRORS else []
-        _set(
-            conditions, now, "Error", "True", "ErrorSeen", "; ".join([*errors[:_MAX_ERRORS], *more])
-        )
+        put("Error", True, "ErrorSeen", "; ".join([*errors[:_MAX_ERRORS], *more]))
     else:
-        _set(conditions, now, "Error", "False", "NoError", "No error seen")
+        put("Error", False, "NoError", "No error seen")
     return {
         "observedGeneration": app["metadata"]["generation"],
         "componentsReady": f"{sum(c.is_ready for c in components)}/{len(components)}",
@@ -37,30 +37,17 @@ def _entry(component: Component) -> Json:
     return {**group, "kind": resource.kind, "name": component.name, "status": status}
 
 
-def _ready(found: Survey, phase: Phase) -> tuple[str, str, str]:
+def _ready(found: Survey, phase: Phase) -> tuple[bool | None, str, str]:
     is_assembled = meaning(phase.value) == SUCCEEDED
     if found.errors:
-        return "Unknown", "ComponentsReadyUnknown", "see the Error condition"
+        return None, "ComponentsReadyUnknown", "see the Error condition"
     if waiting := sum(not component.is_ready for component in found.components):
-        return "False", "ComponentsNotReady", f"{waiting} components not ready"
+        return False, "ComponentsNotReady", f"{waiting} components not ready"
     if found.is_missing:
         # Only an installer can know that nothing is all there should be.
         if is_assembled and not phase.is_ours:
-            return "True", "ComponentsReady", NOTHING_MATCHES
-        return "False", "NoComponents", NOTHING_MATCHES
+            return True, "ComponentsReady", NOTHING_MATCHES
+        return False, "NoComponents", NOTHING_MATCHES
     if not is_assembled:
-        return "False", f"Assembly{meaning(phase.value)}", f"spec.assemblyPhase is {phase.value}"
-    return "True", "ComponentsReady", "all components ready"
-
-
-def _set(
-    conditions: list[Json], now: datetime, type: str, status: str, reason: str, message: str
-) -> None:
-    index = next((i for i, c in enumerate(conditions) if c["type"] == type), len(conditions))
-    old = conditions[index] if index < len(conditions) else {}
-    new = {**old, "type": type, "status": status, "reason": reason, "message": message}
-    if new != old:
-        new["lastUpdateTime"] = format_time(now)
-    if status != old.get("status"):
-        new["lastTransitionTime"] = format_time(now)
-    conditions[index : index + 1] = [new]
+        return False, f"Assembly{meaning(phase.value)}", f"spec.assemblyPhase is {phase.value}"
+    return True, "ComponentsReady", "all components ready"

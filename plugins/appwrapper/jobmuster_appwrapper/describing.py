@@ -12,7 +12,6 @@ from jobmuster import (
     RankOrdering,
     TopologyRequest,
     dig,
-    find_condition,
     has_condition,
 )
 from jobmuster_appwrapper.building import build
@@ -79,8 +78,4 @@ def health(wrapper: Json) -> Health:
 
 
 def _explained(state: HealthState, wrapper: Json, phase: str, *conditions: str) -> Health:
-    for name in conditions:
-        condition = find_condition(wrapper, name)
-        if condition and condition["status"] == "True":
-            return Health(state, condition["reason"], condition["message"])
-    return Health(state, phase)
+    return Health.from_conditions(wrapper, dict.fromkeys(conditions, state)) or Health(state, phase)

@@ -15,8 +15,6 @@ from jobmuster import (
     RankOrdering,
     Resource,
     dig,
-    find_condition,
-    job_health,
 )
 
 JOBSET = Resource("jobset.x-k8s.io/v1alpha2", "JobSet", "jobsets")
@@ -24,6 +22,18 @@ PYTORCHJOB = Resource("kubeflow.org/v1", "PyTorchJob", "pytorchjobs")
 RAYCLUSTER = Resource("ray.io/v1", "RayCluster", "rayclusters")
 RAYJOB = Resource("ray.io/v1", "RayJob", "rayjobs")
 RESOURCES = (JOBSET, PYTORCHJOB, RAYCLUSTER, RAYJOB)
+
+_JOBSET_STATES = {
+    "Failed": HealthState.FAILED,
+    "Completed": HealthState.SUCCEEDED,
+    "Suspended": HealthState.SUSPENDED,
+}
+_PYTORCH_STATES = {
+    "Failed": HealthState.FAILED,
+    "Succeeded": HealthState.SUCCEEDED,
+    "Suspended": HealthState.SUSPENDED,
+    "Running": HealthState.READY,
+}
 
 
 def podsets(obj: Json, view: Describer) -> Sequence[PodSet]:
@@ -54,7 +64,7 @@ def rank_ordering(obj: Json, podsets: Sequence[PodSet]) -> Sequence[RankOrdering
 
 def health(obj: Json) -> Health | None:
     if obj["kind"] == PYTORCHJOB.kind:
-        return job_health(obj)
+        return Health.from_conditions(obj, _PYTORCH_STATES) or Health(HealthState.PROGRESSING)
     if obj["kind"] == JOBSET.kind:
         return _jobset_health(obj)
     # Ray reports failures that it then recovers from, so only a job's success is believed.
@@ -106,14 +116,8 @@ def _jobset_podsets(jobset: Json, view: Describer) -> list[PodSet]:
 
 
 def _jobset_health(jobset: Json) -> Health:
-    for name, state in (
-        ("Failed", HealthState.FAILED),
-        ("Completed", HealthState.SUCCEEDED),
-        ("Suspended", HealthState.SUSPENDED),
-    ):
-        condition = find_condition(jobset, name) or {}
-        if condition.get("status") == "True":
-            return Health(state, condition.get("reason", ""), condition.get("message", ""))
+    if health := Health.from_conditions(jobset, _JOBSET_STATES):
+        return health
     jobs = dig(jobset, "status", "replicatedJobsStatus") or ()
     is_up = any(job.get("ready") for job in jobs)
     return Health(HealthState.READY if is_up else HealthState.PROGRESSING)

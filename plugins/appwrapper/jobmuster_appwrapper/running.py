@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from jobmuster import GATE, HealthState, InvalidSpec, Json, Placement, dig, name_some
+from jobmuster import HealthState, InvalidSpec, Json, Placement, is_gated, name_some
 from jobmuster_appwrapper.census import SUCCEEDED, Standing, pods_in, take_census
 from jobmuster_appwrapper.names import (
     PODS_READY,
@@ -53,7 +53,7 @@ class Running:
     def _show_waiting(self) -> None:
         """A gang that lacks pods is not waiting for room, and its clocks run on."""
         placement, status = self._placement, self._status
-        is_held = any(map(_is_gated, pods_in(self._unfinished, "Pending")))
+        is_held = any(map(is_gated, pods_in(self._unfinished, "Pending")))
         if not (placement.is_waiting and (is_held or self._evicted)):
             status.clear(WAITING, "Placed")
         elif placement.reason:
@@ -166,10 +166,6 @@ class Running:
     def _reset_for_free(self, message: str) -> None:
         self._wrapper.mark_unhealthy(EVICTED, message)
         self._wrapper.leave_for(Phase.RESETTING)
-
-
-def _is_gated(pod: Json) -> bool:
-    return {"name": GATE} in (dig(pod, "spec", "schedulingGates") or ())
 
 
 def _names(pods: Sequence[Json]) -> str:

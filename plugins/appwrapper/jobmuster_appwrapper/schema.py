@@ -1,14 +1,10 @@
 """The schema of the CRD, and the columns of `kubectl get`."""
 
-from jobmuster import Column, Json, schemas
+from jobmuster import Column, schemas
 from jobmuster_appwrapper.names import QUOTA_RESERVED, RESOURCES_DEPLOYED, UNHEALTHY
 
 _STRING = schemas.STRING
 _STRINGS = schemas.map_of(_STRING)
-
-
-def _strings(*names: str) -> Json:
-    return dict.fromkeys(names, _STRING)
 
 
 def _of_condition(condition: str) -> str:
@@ -18,18 +14,16 @@ def _of_condition(condition: str) -> str:
 _PODSETS = schemas.list_of(
     schemas.record({"path": _STRING, "replicas": schemas.INT32, "annotations": _STRINGS}, "path")
 )
-_TOLERATION = _strings("key", "operator", "value", "effect") | {"tolerationSeconds": schemas.INT64}
+_TOLERATION = schemas.strings("key", "operator", "value", "effect") | {
+    "tolerationSeconds": schemas.INT64
+}
 _PODSET_INFO = {
     **dict.fromkeys(("annotations", "labels", "nodeSelector"), _STRINGS),
     "tolerations": schemas.list_of(schemas.record(_TOLERATION)),
-    "schedulingGates": schemas.list_of(schemas.record(_strings("name"), "name")),
+    "schedulingGates": schemas.list_of(schemas.record(schemas.strings("name"), "name")),
 }
 _COMPONENT = {
-    "template": {
-        "type": "object",
-        "x-kubernetes-embedded-resource": True,
-        "x-kubernetes-preserve-unknown-fields": True,
-    },
+    "template": schemas.ANY_OBJECT | {"x-kubernetes-embedded-resource": True},
     "podSets": _PODSETS,
     "podSetInfos": schemas.list_of(schemas.record(_PODSET_INFO)),
     "annotations": _STRINGS,
@@ -39,11 +33,13 @@ _SPEC = {
     "suspend": schemas.BOOLEAN,
     "managedBy": _STRING,
 }
-_CONDITION = _strings("type", "status", "reason", "message") | {"lastTransitionTime": schemas.TIME}
+_CONDITION = schemas.strings("type", "status", "reason", "message") | {
+    "lastTransitionTime": schemas.TIME
+}
 _CONDITIONS = schemas.list_of(
     schemas.record(_CONDITION | {"observedGeneration": schemas.INT64}, *_CONDITION)
 ) | {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]}
-_COMPONENT_STATUS = _strings("name", "kind", "apiVersion") | {"podSets": _PODSETS}
+_COMPONENT_STATUS = schemas.strings("name", "kind", "apiVersion") | {"podSets": _PODSETS}
 _STATUS = {
     "phase": _STRING,
     "resettingCount": schemas.INT32,

@@ -2,11 +2,9 @@
 
 from datetime import datetime
 
-from jobmuster import Counter, Event, Json, clone, format_time, parse_time
+from jobmuster import Counter, Event, Json, clone, format_time, parse_time, set_condition
 from jobmuster_appwrapper.components import Component
 from jobmuster_appwrapper.names import Phase
-
-_MAX_MESSAGE = 1024
 
 
 class Conditions:
@@ -27,13 +25,8 @@ class Conditions:
         return max(times, default=self._now)
 
     def set(self, name: str, status: bool | None, reason: str, message: str = "") -> None:
-        condition = self._find(name)
-        if not condition:
-            self._holder.setdefault("conditions", []).append(condition)
-        text = "Unknown" if status is None else str(status)
-        if condition.get("status") != text:
-            condition["lastTransitionTime"] = format_time(self._now)
-        condition.update(type=name, status=text, reason=str(reason), message=message[:_MAX_MESSAGE])
+        conditions = self._holder.setdefault("conditions", [])
+        set_condition(conditions, name, status, reason, message, now=self._now)
 
     def clear(self, name: str, reason: str, message: str = "") -> None:
         """A condition that is already False keeps its reason, and an absent one stays absent."""

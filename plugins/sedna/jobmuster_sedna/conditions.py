@@ -26,12 +26,6 @@ def appended(conditions: Sequence[Json], condition: Json) -> list[Json]:
     return [*conditions, condition][-MAX_CONDITIONS:]
 
 
-def trouble_in(condition: Json | None) -> Trouble | None:
-    if not (condition and condition.get("reason")):
-        return None
-    return Trouble(condition["reason"], condition.get("message", ""))
-
-
 def troubled_health(obj: Json, trouble: Trouble) -> Health:
     """A bad edit is no failure of the workers that go on running."""
     is_hopeless = trouble.reason == INVALID_SPEC and not dig(obj, "status", "active")

@@ -16,9 +16,6 @@ from jobmuster import (
     dig,
     is_terminating,
     phase_of,
-    trouble_from_placement,
-    trouble_from_refusals,
-    trouble_of,
 )
 from jobmuster_sedna import federated_spec as spec
 from jobmuster_sedna import federated_status as status
@@ -62,8 +59,8 @@ def _plan(obj: Json, view: View) -> Plan:
     unresolved = trouble_with_sources((worker for worker, _ in vacant), view)
     held = (
         unresolved
-        or trouble_from_refusals(view.refusals)
-        or trouble_from_placement(view.placement, status.shown_trouble(obj))
+        or Trouble.from_refusals(view.refusals)
+        or Trouble.from_placement(view.placement, status.shown_trouble(obj))
     )
     is_pending = bool(held) and all(phase_of(pod) == "Pending" for pod in pods)
     trouble = held or _trouble_with_pods(roster, view)
@@ -98,7 +95,7 @@ def _pod(obj: Json, worker: Worker, podset: PodSet, roster: Roster, view: View) 
 
 def _trouble_with_pods(roster: Roster, view: View) -> Trouble | None:
     for pod in roster.current.values():
-        if status.is_active(pod) and (trouble := trouble_of(pod)):
+        if status.is_active(pod) and (trouble := Trouble.from_pod(pod)):
             return Trouble(trouble.reason, f"Pod {pod['metadata']['name']}: {trouble.message}")
     # On an edge node that is offline this lasts until the node is back.
     if leaving := [pod["metadata"]["name"] for pod in view.children(POD) if is_terminating(pod)]:

@@ -21,7 +21,6 @@ from jobmuster_sedna.conditions import (
     appended,
     conditions_of,
     job_condition,
-    trouble_in,
     troubled_health,
 )
 
@@ -39,7 +38,7 @@ def is_active(pod: Json) -> bool:
 
 
 def shown_trouble(obj: Json) -> Trouble | None:
-    return trouble_in(find_condition(obj, WAITING))
+    return Trouble.from_condition(find_condition(obj, WAITING))
 
 
 def counted(obj: Json, now: datetime, pods: Sequence[Json], succeeded: int, failed: int) -> Json:

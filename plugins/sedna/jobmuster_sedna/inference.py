@@ -1,16 +1,6 @@
 """Planning a JointInferenceService: two Deployments, their autoscalers and the cloud's Service."""
 
-from jobmuster import (
-    Child,
-    InvalidSpec,
-    Json,
-    OnChange,
-    Plan,
-    Trouble,
-    View,
-    clone,
-    trouble_from_refusals,
-)
+from jobmuster import Child, InvalidSpec, Json, OnChange, Plan, Trouble, View, clone
 from jobmuster_sedna import inference_spec as spec
 from jobmuster_sedna.conditions import INVALID_SPEC
 from jobmuster_sedna.inference_status import report
@@ -46,7 +36,7 @@ def _plan(obj: Json, view: View) -> Plan:
         if worker.role == spec.CLOUD:
             children.append(service(obj, spec.CLOUD, spec.PORT))
     scaled = {child.name for child in children if child.resource == AUTOSCALER}
-    held = unresolved or trouble_from_refusals(view.refusals)
+    held = unresolved or Trouble.from_refusals(view.refusals)
     status, events = report(obj, view.now, deployments, held)
     return Plan(
         state=roster.state(),

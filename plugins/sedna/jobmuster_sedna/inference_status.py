@@ -20,7 +20,6 @@ from jobmuster_sedna.conditions import (
     appended,
     conditions_of,
     service_condition,
-    trouble_in,
     troubled_health,
 )
 
@@ -46,7 +45,10 @@ def report(
         trouble = Trouble(_FAILED.reason, _FAILED.message)
     conditions = conditions_of(obj)
     last = conditions[-1] if conditions else {}
-    is_new_state, is_new_trouble = last.get("type") != state, trouble_in(last) != trouble
+    is_new_state, is_new_trouble = (
+        last.get("type") != state,
+        Trouble.from_condition(last) != trouble,
+    )
     texts = (trouble.reason, trouble.message) if trouble else ()
     condition = service_condition(state, now, *texts)
     if is_new_state:
@@ -64,7 +66,7 @@ def report(
 def health(obj: Json) -> Health:
     """A failed worker may yet recover, whereas HealthState.FAILED is final."""
     last = next(reversed(conditions_of(obj)), {})
-    if trouble := trouble_in(last):
+    if trouble := Trouble.from_condition(last):
         return troubled_health(obj, trouble)
     if last.get("type") == "Running":
         return Health(HealthState.READY)

@@ -22,7 +22,6 @@ _NAME = {**STRING, "minLength": 1}
 _REFERENCE = record({"name": _NAME}, "name")
 _PAIRS = list_of(record({"key": STRING, "value": STRING}, "key", "value"))
 _STORED = {"url": STRING, "format": STRING, "credentialName": STRING}
-_UNCHECKED = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
 _AGE = Column("Age", ".metadata.creationTimestamp", "date")
 _ACTIVE = Column("Active", ".status.active", "integer")
 _FAILED = Column("Failed", ".status.failed", "integer")
@@ -93,8 +92,8 @@ def _inference_service() -> Kind:
     scaling = {
         "minReplicas": INT32,
         "maxReplicas": {**INT32, "minimum": 1},
-        "metrics": list_of(_UNCHECKED),
-        "behavior": _UNCHECKED,
+        "metrics": list_of(schemas.ANY_OBJECT),
+        "behavior": schemas.ANY_OBJECT,
     }
     hpa = record(scaling, "maxReplicas")
     spec = {
@@ -130,7 +129,7 @@ def _worker(required: Json, **optional: Json) -> Json:
 
 
 def _conditions(time: str) -> Json:
-    texts = dict.fromkeys(("type", "status", "reason", "message"), STRING)
+    texts = schemas.strings("type", "status", "reason", "message")
     return list_of(record({**texts, "lastHeartbeatTime": TIME, time: TIME}, "type", "status"))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from jobmuster import Field, Option, quoted
+from jobmuster import Option, quoted
 
 EDGE_ADDRESS = Option(
     "sedna-edge-address",
@@ -25,19 +25,15 @@ OPTIONS = (EDGE_ADDRESS, LC_SERVER, INITIALIZER_IMAGE, S3_KEYS)
 
 
 def wants_literal_keys(options: Mapping[str, str]) -> bool:
-    return _flag(options, S3_KEYS).choice(("reference", "literal"), S3_KEYS.default) == "literal"
+    return S3_KEYS.read(options).choice(("reference", "literal"), S3_KEYS.default) == "literal"
 
 
 def edge_address(options: Mapping[str, str]) -> tuple[str, int] | None:
     """An empty host stands for every interface."""
-    flag = _flag(options, EDGE_ADDRESS)
+    flag = EDGE_ADDRESS.read(options)
     if not flag.value:
         return None
     host, colon, port = flag.string().rpartition(":")
     if not (colon and port.isdecimal() and len(port) <= 5 and 0 < int(port) < 2**16):
         flag.refuse(f"must be HOST:PORT or :PORT, not {quoted(flag.value)}")
     return host.strip("[]"), int(port)
-
-
-def _flag(options: Mapping[str, str], option: Option) -> Field:
-    return Field(options[option.name], f"--{option.name}")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from jobmuster import POD, Field, How, Json, View, ending_of, is_terminating
+from jobmuster import POD, Field, Json, View, is_terminating, phase_of, ran_to_success
 from jobmuster_sedna.roster import STATE_PATH, Roster, was_made_for
 from jobmuster_sedna.workers import Worker
 
@@ -33,12 +33,11 @@ def judge(workers: Sequence[Worker], roster: Roster, view: View) -> Outcomes:
         if remembered.get(worker.name) == worker.digest:
             succeeded[worker.name] = worker.digest
         elif pod and pod["metadata"]["uid"] not in leaving:
-            ending = ending_of(pod, pod["spec"]["containers"][0]["name"])
-            if ending and ending.how is How.SUCCEEDED:
+            if ran_to_success(pod):
                 succeeded[worker.name] = worker.digest
             elif is_terminating(pod):
                 leaving.add(pod["metadata"]["uid"])
-            elif ending and worker.name in roster.current:
+            elif phase_of(pod) == "Failed" and worker.name in roster.current:
                 failed += 1
     present = {pod["metadata"]["uid"] for pod in view.children(POD)}
     return Outcomes(succeeded, failed, leaving & present)
