@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import count
+from pathlib import Path
 
 from jobmuster.api.health import Health
 from jobmuster.api.objects import clone, format_time, is_terminating
@@ -15,7 +16,9 @@ from jobmuster.api.plan import Child, Event, OnChange, Plan, Refusal
 from jobmuster.api.resources import POD, Json, Resource
 from jobmuster.api.topology import Placement
 from jobmuster.control.rendering import is_outdated, render_child, updated, without_nulls
+from jobmuster.kube.manifests import read_manifests
 from jobmuster.runtime.offline import GivenObjects, after_plan, as_submitted, merged
+from jobmuster.runtime.plugins import Plugin, load_plugins
 from jobmuster.runtime.registry import Registry
 from jobmuster.runtime.snapshot import Snapshot
 from jobmuster.testing import pods
@@ -24,28 +27,56 @@ _MAX_PASSES = 50
 _GRACE = 30
 
 
+class Unsettled(AssertionError):
+    """Plans go on changing things although nothing else happens."""
+
+
+def read_samples(*sources: Json | Path | str) -> list[Json]:
+    """The objects in YAML or JSON files, in order. An object stands for itself."""
+    return [
+        obj
+        for source in sources
+        for obj in (
+            [source]
+            if isinstance(source, dict)
+            else read_manifests(Path(source).read_bytes(), str(source))
+        )
+    ]
+
+
+def load_registry(modules: Mapping[str, object], options: Mapping[str, str] | None) -> Registry:
+    """The installed plugins, with these modules added or in their namesakes' place."""
+    plugins = {plugin.name: plugin for plugin in load_plugins()}
+    plugins |= {name: Plugin(name, module) for name, module in modules.items()}
+    return Registry([plugins[name] for name in sorted(plugins)], options)
+
+
 class Simulation:
     """Each step plans until nothing more changes, unless `paused` stands for a stopped controller.
 
-    A running pod that is deleted stays, terminating, until `reap`.
+    A running pod that is deleted stays, terminating, until `reap`. `plugins` gives by name the
+    modules of plugins that are not installed, and `options` the values of flags.
     """
 
     def __init__(
         self,
         manifest: Json,
         *,
-        registry: Registry | None = None,
+        plugins: Mapping[str, object] | None = None,
         options: Mapping[str, str] | None = None,
         others: Sequence[Json] = (),
+        paused: bool = False,
+        registry: Registry | None = None,
     ) -> None:
-        self.registry = registry or Registry.load(values=options)
+        self.registry = registry or load_registry(plugins or {}, options)
         kind = self.registry.kind_of(manifest)
         if kind is None:
-            raise LookupError(f"no installed plugin reconciles {manifest['kind']}")
+            broken = "".join(f"; {plugin.problem}" for plugin in self.registry.broken)
+            raise LookupError(f"no installed plugin reconciles {manifest['kind']}{broken}")
         self._kind = kind
         self.now = datetime(2030, 1, 1, tzinfo=UTC)
         self.obj = as_submitted(clone(manifest), "default", self.now)
-        self.paused = False
+        self.paused = paused
         self.is_deleted = False
         self.events: list[Event] = []
         self.counts: Counter[str] = Counter()
@@ -124,24 +155,27 @@ class Simulation:
 
     def step(self) -> bool:
         """One pass, even while paused. Returns whether it changed anything."""
-        return not self.is_deleted and self._carry_out(self._plan())
+        if self.is_deleted:
+            return False
+        plan, self._departed = self.plan(), {}
+        return self._carry_out(plan)
 
     def settle(self) -> None:
         for _ in range(_MAX_PASSES):
             if self.paused or not self.step():
                 return
-        raise AssertionError(f"the plan still changes things after {_MAX_PASSES} passes")
+        raise Unsettled(f"the plan still changes things after {_MAX_PASSES} passes")
 
-    def _plan(self) -> Plan:
+    def plan(self) -> Plan:
+        """What the plugin wants now. Nothing is carried out."""
         children = {r: list(found.values()) for r, found in self._children.items()}
-        departed, self._departed = self._departed, {}
         view = Snapshot(
             registry=self.registry,
             obj=self.obj,
             surroundings=GivenObjects(self.others, self.obj["metadata"]["namespace"]),
             now=self.now,
             children=children,
-            departed=departed,
+            departed=self._departed,
             labelled=self._labelled,
             refusals=self.refusals,
             placement=self.placement,
