@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("run", "crds", "plugins", "render", "explain", "trace", "sandbox", "demo")
+COMMANDS = ("run", "crds", "plugins", "render", "explain", "trace", "new-plugin", "sandbox", "demo")
 
 
 class LazyGroup(click.Group):
