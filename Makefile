@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test e2e lint pin
+.PHONY: demo test e2e lint pin generate
 
 demo: $(VENV)/installed
 	$(BIN)/jobmuster demo
@@ -18,7 +18,12 @@ lint: $(VENV)/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	PYTHONPATH=examples/pytorchjob-plugin $(BIN)/lint-imports
+
+# Rewrites the pinned public API and the hook reference.
+generate: $(VENV)/installed
+	$(BIN)/python -m tools.public_api
+	$(BIN)/python -m tools.hook_reference
 
 # Writes constraints.txt anew, with the newest versions that pyproject.toml allows.
 pin:

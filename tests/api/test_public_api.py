@@ -1,0 +1,24 @@
+import inspect
+from importlib.resources import files
+
+import pytest
+
+import jobmuster
+from tools import hook_reference, public_api
+
+
+@pytest.mark.parametrize("generator", [public_api, hook_reference], ids=["pin", "reference"])
+def test_the_public_api_is_as_written_down(generator):
+    """If the change is meant, run `make generate`."""
+    assert generator.render().splitlines() == generator.TARGET.read_text().splitlines()
+
+
+def test_the_package_offers_nothing_beyond_its_list():
+    names = {
+        n for n, value in vars(jobmuster).items() if not (n[0] == "_" or inspect.ismodule(value))
+    }
+    assert names | {"schemas"} == set(jobmuster.__all__)
+
+
+def test_the_package_is_typed():
+    assert (files("jobmuster") / "py.typed").is_file()
