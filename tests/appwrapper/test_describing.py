@@ -6,13 +6,16 @@ from attrs import evolve
 
 from jobmuster import PodSet, RankOrdering, TopologyRequest, clone
 from jobmuster.placement.gang import describe_gang
+from jobmuster.placement.gates import GANG
 from jobmuster.placement.ranks import index_of
+from jobmuster.runtime.gangs import started_unplaced
 from jobmuster.runtime.plugins import PluginError, load_plugins
 from jobmuster.runtime.registry import Registry
 from jobmuster.testing import Simulation
 from jobmuster_appwrapper.fallbacks import PYTORCHJOB
 from tests.appwrapper.builders import (
     AW,
+    CONFIG_MAP,
     GPU,
     JOB,
     KUEUE_INFO,
@@ -328,3 +331,17 @@ def test_a_bad_flag_is_refused_by_name(name, value):
 def test_placement_reads_a_wrapped_pods_rank_from_its_frameworks_label(component, labels, index):
     (member,) = describe_gang(registry(), wrapper(component)).members
     assert index_of(member, labels) == index
+
+
+@pytest.mark.parametrize(
+    ("resource", "made", "labels", "is_unplaced"),
+    [
+        (JOB, job(), {}, True),
+        (JOB, job(), {GANG: "uid"}, False),
+        (CONFIG_MAP, config_map(), {}, False),
+    ],
+)
+def test_a_wrapper_that_upstream_half_created_goes_on_unplaced(resource, made, labels, is_unplaced):
+    obj = wrapper(made, job("second", template(required=RACK)))
+    children = {resource: [made | {"metadata": {"labels": labels}}]}
+    assert started_unplaced(registry(), obj, children) is is_unplaced

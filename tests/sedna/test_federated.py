@@ -6,6 +6,7 @@ from jobmuster import POD, SERVICE, HealthState, Placement, is_terminating
 from jobmuster.api.topology import GATE
 from jobmuster.placement.gang import describe_gang
 from jobmuster.placement.ranks import index_of
+from jobmuster.runtime.gangs import started_unplaced
 from jobmuster.runtime.offline import Rejected, render
 from jobmuster.testing import pods
 from tests.sedna.builders import (
@@ -201,3 +202,10 @@ def test_a_bad_edit_stops_no_worker_and_can_be_undone(sim):
     assert (sim.health.state, sim.health.reason) == (HealthState.PROGRESSING, "InvalidSpec")
     edit_trainers(sim, "worker:1", "worker:1")
     assert (uids(sim.pods), sim.health.state) == (before, HealthState.READY)
+
+
+@pytest.mark.parametrize(("node", "is_unplaced"), [("cloud", False), ("h1", True), (None, True)])
+def test_a_worker_with_a_node_does_not_take_the_others_out_of_placement(sim, node, is_unplaced):
+    manifest = job(trainingWorkers=trainers("a", "b", nodes=(None, None)))
+    children = {POD: [{"metadata": {}, "spec": {"nodeName": node}}]}
+    assert started_unplaced(sim.registry, manifest, children) is is_unplaced

@@ -1,6 +1,7 @@
 """Telling the placer about one kind's objects, and gating the pods that it is to place."""
 
 import logging
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -10,8 +11,9 @@ from jobmuster.api.fields import InvalidSpec
 from jobmuster.api.health import HealthState
 from jobmuster.api.objects import dig, is_terminating, labels_of
 from jobmuster.api.plan import Plan
-from jobmuster.api.resources import POD, Json, Resource
+from jobmuster.api.resources import POD, SERVICE, Json, Resource
 from jobmuster.api.topology import Placement
+from jobmuster.api.view import Describer
 from jobmuster.placement.gang import Gang, describe_gang
 from jobmuster.placement.gates import GANG, gated, is_gated
 from jobmuster.placement.placer import Placer, Source
@@ -28,15 +30,43 @@ _STAGES = {
 }
 
 
-def with_gates(plan: Plan, obj: Json, gang: Gang | None, pods: Sequence[Json]) -> Plan:
-    """A job whose pods started without placement goes on without it."""
-    if gang is None or not plan.children:
-        return plan
-    if any(GANG not in labels_of(pod) and not is_terminating(pod) for pod in pods):
+def with_gates(plan: Plan, obj: Json, gang: Gang | None) -> Plan:
+    if gang is None:
         return plan
     members = {member.podset.name for member in gang.members}
     uid = obj["metadata"]["uid"]
     return evolve(plan, children=[gated(child, uid, members) for child in plan.children])
+
+
+def started_unplaced(
+    describer: Describer, obj: Json, children: Mapping[Resource, Sequence[Json]]
+) -> bool:
+    """Whether a child is a pod, or makes pods, that should be in the gang and has no gate.
+
+    Pods whose template names a node are never gated, and so say nothing.
+    """
+    ungated = Counter[str]()
+    for resource, found in children.items():
+        # A large job has a Service for each pod, and asking about them all would be slow.
+        for child in found if resource != SERVICE else ():
+            if GANG in labels_of(child) or is_terminating(child):
+                continue
+            if resource == POD:
+                ungated[dig(child, "spec", "nodeName") or ""] += 1
+            else:
+                ungated += _pods_by_node(describer, child)
+    if not ungated or ungated[""]:
+        return bool(ungated)
+    return not ungated <= _pods_by_node(describer, obj)
+
+
+def _pods_by_node(describer: Describer, obj: Json) -> Counter[str]:
+    """By the `nodeName` in their template, which is empty for most."""
+    counts = Counter[str]()
+    with suppress(InvalidSpec):
+        for podset in describer.podsets(obj):
+            counts[dig(podset.template, "spec", "nodeName") or ""] += podset.count
+    return counts
 
 
 class Gangs:
@@ -81,7 +111,11 @@ class Gangs:
         return self._placer.placement(uid)
 
     def gate(self, plan: Plan, obj: Json, children: Mapping[Resource, Sequence[Json]]) -> Plan:
-        return with_gates(plan, obj, self._gangs.get(obj["metadata"]["uid"]), children.get(POD, ()))
+        """A job that started without placement goes on without it."""
+        gang = self._gangs.get(obj["metadata"]["uid"])
+        if not (gang and plan.children) or started_unplaced(self._registry, obj, children):
+            return plan
+        return with_gates(plan, obj, gang)
 
     async def adopt(self, obj: Json, children: Mapping[Resource, Sequence[Json]]) -> None:
         """Pods adopted from an earlier object of this name are still labelled as its gang."""

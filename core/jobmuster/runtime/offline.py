@@ -128,7 +128,7 @@ def render(
     if gang and gang.problem:
         raise gang.problem
     children = []
-    for child in with_gates(plan, obj, gang, ()).children:
+    for child in with_gates(plan, obj, gang).children:
         made = without_nulls(render_child(kind, obj, child))
         children += [made, *render(registry, made, namespace, others).children]
     return Rendering(children, gang, health)
