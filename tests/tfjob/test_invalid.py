@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jobmuster import SERVICE, InvalidSpec
+from jobmuster import SERVICE, InvalidSpec, Placement
 from jobmuster.api.objects import clone
 from tests.tfjob.builders import condition, replicas, state, tfjob
 from tests.tfjob.simulated import (
@@ -57,6 +57,22 @@ def test_a_bad_edit_is_reported_and_costs_the_job_nothing():
     assert condition(sim.obj, "Waiting")["reason"] == "InvalidSpec"
     sim.edit(scale(Worker=2))
     assert (history(sim), uids(sim)) == (["Created", "Running"], before)
+
+
+@pytest.mark.parametrize("is_requeued", [False, True])
+def test_an_eviction_during_a_bad_edit_is_no_failure(is_requeued):
+    sim = running(Worker=2, restart="Never")
+    before = uids(sim)
+    sim.edit(scale(Worker=-1))
+    sim.placement = Placement(evicted={before["job-worker-1"]}, is_requeued=is_requeued)
+    sim.settle()
+    sim.delete("job-worker-1")
+    sim.placement = None
+    sim.edit(scale(Worker=2))
+    sim.reap()
+    sim.start()
+    assert state(sim.obj) == "Running"
+    assert uids(sim)["job-worker-1"] != before["job-worker-1"]
 
 
 def test_a_badly_edited_job_can_still_be_suspended_and_timed_out():

@@ -89,17 +89,21 @@ class _Planner:
         if is_new and not self._pods:
             status.mark_failed(f"it is invalid: {error}")
             return status.plan()
+        try:
+            record = Record.load(self._view.state)
+        except InvalidSpec:
+            record = Record()
         if self._policy.suspend:
-            try:
-                return self._suspend(Record.load(self._view.state))
-            except InvalidSpec:
-                return self._suspend(Record())
+            return self._suspend(record)
         status.mark_resumed()
         if overdue := self._overdue():
             status.mark_failed(overdue.message)
         else:
             status.mark_waiting(Trouble(waiting.INVALID_SPEC, str(error)))
-        return status.plan(wake_at=self._deadline())
+        # Placement goes on evicting, whatever the spec says.
+        after_eviction = self._make_way(Review(record=record)).record
+        state = None if after_eviction == record else after_eviction.dump()
+        return status.plan(state=state, wake_at=self._deadline())
 
     def _suspend(self, record: Record) -> Plan:
         wanted = Record(restarts=record.restarts, draining=bool(self._pods))
