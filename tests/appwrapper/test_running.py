@@ -252,6 +252,30 @@ def test_an_evicted_bare_pod_is_made_again_but_a_deleted_one_is_missing():
 
 
 @pytest.mark.parametrize(
+    ("is_evicted", "outcome"), [(True, WELL), (False, ("Failed", 0, "MissingComponent"))]
+)
+def test_a_pod_that_answers_its_deletion_with_exit_code_0_has_not_succeeded(is_evicted, outcome):
+    run = Wrapped(wrapper(pod()))
+    run.start()
+    if is_evicted:
+        evict(run, run.pods["p"]["metadata"]["uid"])
+    run.paused = True
+    run.delete("p", POD)
+    run.advance(1)
+    run.paused = False
+    run.exit("p", 0)
+    assert run.outcome == outcome
+
+
+def test_a_reset_for_want_of_pods_keeps_the_components_own_reason():
+    run = Wrapped(wrapper(tfjob(Worker=1)))
+    waiting = {"type": "Waiting", "status": "True", "message": "exceeded quota"}
+    run.set_status(TFJOB, "tf", {"conditions": [waiting]})
+    run.advance(60)
+    assert message(run.obj).endswith("0 succeeded. TFJob tf: exceeded quota")
+
+
+@pytest.mark.parametrize(
     ("text", "seconds"),
     [("90s", 90), ("1h30m", 5400), ("1.5m", 90), ("500ms", 0.5), ("0", 0), ("-2s", -2)],
 )

@@ -8,6 +8,7 @@ from jobmuster.api.hooks import hookimpl
 from jobmuster.api.objects import container_statuses, dig, find_condition, has_condition
 from jobmuster.api.podsets import PodSet, RankOrdering
 from jobmuster.api.resources import POD, SERVICE, Json, Resource
+from jobmuster.lifecycle.pods import ran_to_success
 
 _READY = Health(HealthState.READY)
 
@@ -118,7 +119,9 @@ def _job(obj: Json) -> Health:
 def _pod(obj: Json) -> Health:
     status, containers = obj.get("status") or {}, container_statuses(obj)
     if status.get("phase") == "Succeeded":
-        return Health(HealthState.SUCCEEDED)
+        if ran_to_success(obj):
+            return Health(HealthState.SUCCEEDED)
+        return _progressing("Deleted", "it was deleted as it ran")
     if status.get("phase") == "Failed":
         for container in containers:
             if code := dig(container, "state", "terminated", "exitCode"):

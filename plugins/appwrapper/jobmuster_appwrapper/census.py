@@ -15,6 +15,7 @@ from jobmuster import (
     is_terminating,
     labels_of,
     phase_of,
+    ran_to_success,
 )
 from jobmuster_appwrapper.components import Component
 from jobmuster_appwrapper.names import COMPONENT_LABEL
@@ -43,12 +44,12 @@ class Standing:
 
 
 def pods_in(standings: Iterable[Standing], *phases: str) -> list[Json]:
-    """A pod under deletion counts only if it has succeeded: its end is not its own doing."""
+    """A pod under deletion counts only if it had succeeded: any later end is not its own doing."""
     return [
         pod
         for standing in standings
         for pod in standing.pods
-        if (phase := phase_of(pod)) in phases and (phase == "Succeeded" or not is_terminating(pod))
+        if phase_of(pod) in phases and (not is_terminating(pod) or ran_to_success(pod))
     ]
 
 

@@ -156,7 +156,18 @@ class Running:
                 for phase in ("Pending", "Running", "Succeeded")
             )
             message = f"Expected {self._expected} pods, and found {', '.join(counts)}"
-            wrapper.retry("InsufficientPodsReady", message)
+            wrapper.retry("InsufficientPodsReady", message + self._hold_up())
+
+    def _hold_up(self) -> str:
+        """A component's own account of it, which the reset is about to delete."""
+        for standing in self._unfinished:
+            if (
+                standing.is_in(HealthState.PROGRESSING)
+                and standing.health
+                and standing.health.message
+            ):
+                return f". {standing.component}: {standing.health.message}"
+        return ""
 
     def _have_enough(self, *more_phases: str) -> bool:
         return (
