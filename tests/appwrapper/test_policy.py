@@ -72,6 +72,7 @@ def fixed(site):
         ("/spec/components/-", {"template": config_map()}),
         ("/spec/components/0/podSets/0/replicas", 2),
         ("/spec/managedBy", "kueue.x-k8s.io/multikueue"),
+        ("/spec/managedBy", ""),
         ("/metadata/labels", {"workload.codeflare.dev/user": "other"}),
     ],
 )

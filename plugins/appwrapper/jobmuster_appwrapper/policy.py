@@ -13,9 +13,9 @@ _IMMUTABLE = {
         "{}.spec.components.map(c, c.?podSets.orValue([])"
         ".map(p, p.path + ' ' + string(p.?replicas.orValue(1))))"
     ),
-    "spec.managedBy": "{}.spec.?managedBy.orValue('')",
+    "spec.managedBy": "{}.spec.?managedBy",
     **{
-        f"the label {label}": f"{{}}.metadata.?labels[?'{label}'].orValue('')"
+        f"the label {label}": f"{{}}.metadata.?labels[?'{label}']"
         for label in ("workload.codeflare.dev/user", "workload.codeflare.dev/userid")
     },
 }
