@@ -55,7 +55,9 @@ def test_no_spelling_of_a_path_mounts_the_root():
     assert all({"", ".", ".."}.isdisjoint(path.strip("/").split("/")) for path in mounted)
 
 
-@pytest.mark.parametrize("url", ["/", "/data/..", "relative/net.pb", "http://[", ""])
+@pytest.mark.parametrize(
+    "url", ["/", "/data/..", "/proc/1/root/m", "relative/net.pb", "http://[", ""]
+)
 def test_an_unusable_url_is_named_and_waited_for(url):
     sim = simulate(job(), model(url=url))
     assert not sim.pods

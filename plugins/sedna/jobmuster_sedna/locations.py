@@ -53,6 +53,8 @@ def _on_host(url: str, written: str) -> Location:
     path = _clean(written)
     if path == "/":
         raise BadUrl("names a node's root, which is never mounted")
+    if path.split("/")[1] == "proc":
+        raise BadUrl("lies under /proc, which leads to a node's root and is never mounted")
     directory = path if written.endswith("/") else posixpath.dirname(path)
     mounted = path if directory == "/" else f"{directory}/"
     return Location(url, Medium.HOST, HOST_PREFIX + path, mounted)
