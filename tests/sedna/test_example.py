@@ -4,8 +4,10 @@ import re
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from jobmuster import POD
+from jobmuster.cli.main import main
 from jobmuster.testing import wait_for
 from jobmuster_sedna.resources import FEDERATED_JOB
 from tests.sedna.live import start_controller, wait_for_status, wait_for_successor
@@ -35,3 +37,8 @@ def test_averaging_converges_although_a_trainer_is_deleted(node_cluster):
     rejoined = log("averaging-train-1")
     assert "round 1:" not in rejoined
     assert "round 20:" in rejoined
+
+
+def test_rendering_the_example_says_nothing_of_its_model_and_datasets():
+    result = CliRunner().invoke(main, ["render", "-f", str(EXAMPLE)])
+    assert (result.stdout.count("kind: Pod\n"), result.stderr) == (3, "")

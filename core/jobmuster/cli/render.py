@@ -6,6 +6,7 @@ from typing import BinaryIO
 import click
 
 from jobmuster.api.fields import InvalidSpec
+from jobmuster.api.kinds import Kind
 from jobmuster.api.objects import dig, name_some
 from jobmuster.api.resources import Json
 from jobmuster.cli.options import (
@@ -76,7 +77,7 @@ def render(
         title = f"{manifest['kind']}/{dig(manifest, 'metadata', 'name') or '(unnamed)'}"
         try:
             rendering = offline.render(registry, manifest, namespace or "default", manifests)
-            note = _place(rendering, saved) if registry.kind_of(manifest) else "is no plugin's kind"
+            note = _note(registry.kind_of(manifest), rendering, saved)
         except (InvalidSpec, offline.Rejected, PluginError) as error:
             failures.append(Failure(f"{title}: {error}"))
         except _NoRoom as error:
@@ -90,6 +91,13 @@ def render(
     if failures:
         worst = type(min(failures, key=lambda failure: failure.exit_code))
         raise worst(*(failure.message for failure in failures))
+
+
+def _note(kind: Kind | None, rendering: offline.Rendering, saved: SavedCluster | None) -> str:
+    if kind is None:
+        return "is no plugin's kind"
+    # That a kind which never has children gets none is no news.
+    return _place(rendering, saved) if kind.owns else ""
 
 
 def _place(rendering: offline.Rendering, saved: SavedCluster | None) -> str:
