@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from jobmuster import SECRET, Unreadable
+from jobmuster.runtime.offline import GivenObjects
 from jobmuster.runtime.plugins import PluginError
 from jobmuster_sedna.locations import BadUrl, locate
 from jobmuster_sedna.templates import volume_name
@@ -138,3 +140,21 @@ def test_every_container_but_no_init_container_is_injected():
 def test_a_bad_flag_is_refused_at_the_start(flag, value):
     with pytest.raises(PluginError, match=f"--{flag}: must be"):
         simulate(job(), options={flag: value})
+
+
+def test_a_secret_that_may_not_be_read_is_named_and_waited_for(monkeypatch):
+    get = GivenObjects.get
+
+    def refusing(self, resource, *rest):
+        if resource == SECRET:
+            raise Unreadable("cannot list secrets: 403 Forbidden")
+        return get(self, resource, *rest)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(GivenObjects, "get", refusing)
+        sim = simulate(job(), model(url="s3://bkt/m.pb", credentialName="keys"), secret())
+    waiting = last_condition(sim.obj)
+    assert (sim.pods, waiting["reason"]) == ({}, "SecretUnreadable")
+    assert waiting["message"] == 'Secret "keys": cannot list secrets: 403 Forbidden'
+    sim.settle()
+    assert len(sim.pods) == 3
