@@ -201,3 +201,19 @@ def test_a_generated_name_is_recorded_and_the_same_after_a_reset():
     assert (list(run.children(JOB)), len(set(names)), names[0][:-5]) == (names, 2, "train-")
     run.set_status(JOB, names[0], verdict("Failed"))
     assert (run.outcome, list(run.children(JOB))) == (("Running", 1, ""), names)
+
+
+@pytest.mark.parametrize(
+    ("metadata", "phase"),
+    [
+        ({}, "Suspending"),
+        ({"ownerReferences": []}, "Suspended"),
+        ({"creationTimestamp": "2020-01-01T00:00:00Z"}, "Suspended"),
+    ],
+)
+def test_a_strangers_terminating_pod_is_neither_awaited_nor_forced(metadata, phase):
+    run = Wrapped(wrapper(job()))
+    run.show("j-a")
+    run.others[0]["metadata"] |= {"deletionTimestamp": "2030-01-01T00:00:00Z", **metadata}
+    run.edit({"spec": {"suspend": True}})
+    assert run.phase == phase

@@ -77,6 +77,8 @@ def ending_of(pod: Json, container: str) -> Ending | None:
 
 def ran_to_success(pod: Json) -> bool:
     """Not if it was deleted as it ran: many programs answer SIGTERM with exit code 0."""
+    if not is_terminating(pod):
+        return phase_of(pod) == "Succeeded"
     ending = ending_of(pod, "")
     return ending is not None and ending.how is How.SUCCEEDED
 

@@ -14,7 +14,7 @@ def tear_down(wrapper: Wrapper) -> bool:
     started = status.since(DELETING_RESOURCES) if status.holds(DELETING_RESOURCES) else None
     is_overdue = wrapper.is_past((started or wrapper.view.now) + wrapper.tolerance.forceful_grace)
     unwatched = [str(c) for c in wrapper.components if not c.resource_among(wrapper.watched)]
-    pods = list(wrapper.view.labelled(POD))
+    pods = [pod for pod in wrapper.view.labelled(POD) if _may_be_of(wrapper.obj, pod)]
     if is_terminating(wrapper.obj) and (unwatched or not (started or wrapper.children)):
         # Those components were orphaned, or will be collected only once the wrapper has gone.
         pods = list(filter(is_terminating, pods))
@@ -37,6 +37,13 @@ def tear_down(wrapper: Wrapper) -> bool:
         message = f"Deleted but still there: {name_some(names)}. Check for finalizers."
     status.set(DELETING_RESOURCES, True, "DeletionInitiated", message)
     return False
+
+
+def _may_be_of(wrapper: Json, pod: Json) -> bool:
+    """Whatever its label says, not if nothing owns it, or if it was there before the wrapper."""
+    born = wrapper["metadata"]["creationTimestamp"]
+    metadata = pod["metadata"]
+    return bool(metadata.get("ownerReferences")) and metadata.get("creationTimestamp", born) >= born
 
 
 def _is_awaited(pod: Json, is_overdue: bool) -> bool:
