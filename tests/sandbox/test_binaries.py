@@ -21,7 +21,7 @@ def fetches(monkeypatch):
     """Replaces the download, and lists the calls to it."""
     calls = []
 
-    async def fetch(prefix):
+    async def fetch(prefix, packages):
         calls.append(prefix)
         await asyncio.to_thread(fill, prefix / "bin")
 
@@ -58,7 +58,7 @@ def test_concurrent_starts_fetch_once(fetches):
 
 
 def test_an_interrupted_fetch_is_done_again(monkeypatch, fetches):
-    async def interrupted(prefix):
+    async def interrupted(prefix, packages):
         fill(prefix / "bin")
         raise KeyboardInterrupt
 

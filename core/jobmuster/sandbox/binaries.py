@@ -5,7 +5,7 @@ import os
 import platform
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from jobmuster.sandbox.errors import SandboxError
@@ -41,15 +41,16 @@ def find_binaries(
             raise SandboxError(f"{folder} has no executable named {', '.join(missing)}")
         return folder
     try:
-        return _cached(progress)
+        notice = f"Fetching Kubernetes {KUBERNETES_VERSION} from {_CHANNEL} (150 MB, once)"
+        return fetched(f"kubernetes-{KUBERNETES_VERSION}", _PACKAGES, PROGRAMS, progress, notice)
     except OSError as error:
         raise SandboxError(
             f"cannot cache the Kubernetes binaries: {error}. XDG_CACHE_HOME picks another place."
         ) from error
 
 
-def _missing_from(folder: Path) -> list[str]:
-    return [name for name in PROGRAMS if shutil.which(folder / name) is None]
+def _missing_from(folder: Path, programs: Sequence[str] = PROGRAMS) -> list[str]:
+    return [name for name in programs if shutil.which(folder / name) is None]
 
 
 def _subdir() -> str:
@@ -61,46 +62,53 @@ def _subdir() -> str:
     )
 
 
-def _cached(progress: Callable[[str], None]) -> Path:
+def fetched(
+    name: str,
+    packages: Sequence[str],
+    programs: Sequence[str],
+    progress: Callable[[str], None] = lambda _: None,
+    notice: str = "",
+) -> Path:
+    """The folder of some conda-forge packages' programs, which is cached under `name`."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute()
-    prefix = cache / "jobmuster" / f"kubernetes-{KUBERNETES_VERSION}-{_subdir()}"
+    prefix = cache / "jobmuster" / f"{name}-{_subdir()}"
     # Written last, so that an interrupted fetch is never taken for a whole one.
     stamp = prefix / "complete"
 
     def is_complete() -> bool:
-        return stamp.exists() and not _missing_from(prefix / "bin")
+        return stamp.exists() and not _missing_from(prefix / "bin", programs)
 
     if is_complete():
         return prefix / "bin"
     prefix.parent.mkdir(parents=True, exist_ok=True)
     with locked(prefix.parent / "fetch.lock", lambda: progress("Waiting for another download")):
         if not is_complete():
-            progress(f"Fetching Kubernetes {KUBERNETES_VERSION} from {_CHANNEL} (150 MB, once)")
+            progress(notice)
             shutil.rmtree(prefix, ignore_errors=True)
-            asyncio.run(_fetch(prefix))
+            asyncio.run(_fetch(prefix, packages))
             stamp.touch()
     return prefix / "bin"
 
 
-async def _fetch(prefix: Path) -> None:
+async def _fetch(prefix: Path, packages: Sequence[str]) -> None:
     import rattler  # A large native library that only the first start needs.
     from rattler.exceptions import GatewayError, InstallerError, SolverError
 
     subdir = _subdir()
     try:
         records = await rattler.solve(
-            [_CHANNEL], _PACKAGES, virtual_packages=rattler.VirtualPackage.detect()
+            [_CHANNEL], packages, virtual_packages=rattler.VirtualPackage.detect()
         )
         await rattler.install(
             records, prefix, execute_link_scripts=False, show_progress=sys.stderr.isatty()
         )
     except SolverError as error:
         raise SandboxError(
-            f"{_CHANNEL} has no Kubernetes {KUBERNETES_VERSION} that runs on this system "
+            f"{_CHANNEL} has no {', '.join(packages)} that run on this system "
             f"({subdir}): {error}\n{_OWN_FOLDER_HINT}"
         ) from error
     except (GatewayError, InstallerError) as error:
         raise SandboxError(
-            f"cannot fetch Kubernetes from {_CHANNEL}: {error}\n"
+            f"cannot fetch {', '.join(packages)} from {_CHANNEL}: {error}\n"
             f"The first start needs network access. {_OWN_FOLDER_HINT}"
         ) from error
