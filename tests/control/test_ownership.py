@@ -1,6 +1,6 @@
 import pytest
 
-from jobmuster.control.ownership import Claim, claim
+from jobmuster.control.ownership import Claim, claim, co_owner_patch
 
 SELECTOR = {"job": "a", "operator": "x"}
 OURS = {"uid": "u", "name": "a", "controller": True}
@@ -32,3 +32,15 @@ def test_claims_follow_the_controller_reference_and_the_selector(owner, child, a
     owner = {"metadata": {"uid": "u", "name": "a", **owner}}
     child = {"metadata": {"labels": {**SELECTOR, "more": "labels"}, **child}}
     assert claim(owner, SELECTOR, child) is action
+
+
+def test_a_co_owner_replaces_its_namesake_keeps_others_and_stays_in_its_namespace():
+    identity = {"apiVersion": "a.io/v1", "kind": "Group"}
+    owner = {**identity, "metadata": {"name": "g", "namespace": "n", "uid": "new"}}
+    references = [{**identity, "name": name, "uid": f"old-{name}"} for name in ("g", "other")]
+    metadata = {"uid": "u", "resourceVersion": "1", "ownerReferences": references}
+
+    patch = co_owner_patch(owner, {"metadata": {**metadata, "namespace": "n"}})
+
+    assert [r["uid"] for r in patch["metadata"]["ownerReferences"]] == ["old-other", "new"]
+    assert co_owner_patch(owner, {"metadata": metadata}) is None

@@ -4,7 +4,18 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("run", "crds", "plugins", "render", "explain", "trace", "new-plugin", "sandbox", "demo")
+COMMANDS = (
+    "run",
+    "crds",
+    "rbac",
+    "plugins",
+    "render",
+    "explain",
+    "trace",
+    "new-plugin",
+    "sandbox",
+    "demo",
+)
 
 
 class LazyGroup(click.Group):

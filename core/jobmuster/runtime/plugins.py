@@ -51,6 +51,9 @@ class Plugin:
         self._hooks = _callers(name, module)
         self._reported_slow: dict[str, float] = {}
 
+    def implements(self, hook: str) -> bool:
+        return hook in self._hooks
+
     def one(self, hook: str, expected: type[T], **arguments: Any) -> T | None:
         result: T | None = self._call(hook, expected, arguments)
         return result

@@ -18,14 +18,16 @@ OWNS = Option(
     default="*",
 )
 
+# No `get`: under a wildcard it would reach nodes/proxy and pods/exec.
+_WATCH = ("list", "watch")
 _ENTRY = re.compile(r"(\*|[a-z0-9-]+)(\.[a-z0-9.-]+)?")
 
 
 def accesses(options: Mapping[str, str]) -> list[Access]:
     # Under OwnerReferencesPermissionEnforcement only who may delete an object may add an owner.
     return [
-        Access(EVENT),
-        *(Access(pattern) for pattern in _patterns(options, READS)),
+        Access(EVENT, _WATCH),
+        *(Access(pattern, _WATCH) for pattern in _patterns(options, READS)),
         *(Access(pattern, ("patch", "delete")) for pattern in _patterns(options, OWNS)),
     ]
 

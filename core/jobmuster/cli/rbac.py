@@ -1,0 +1,32 @@
+"""`jobmuster rbac`."""
+
+import click
+
+from jobmuster.cli.options import PluginCommand, check_namespace, output_option
+from jobmuster.kube.manifests import dump_manifests
+from jobmuster.runtime.rbac import generate
+from jobmuster.runtime.registry import Registry
+
+
+@click.command(cls=PluginCommand, context_settings={"show_default": True})
+@click.option("--name", default="jobmuster", help="The start of the roles' names.")
+@click.option("--service-account", default="jobmuster", help="The controller's ServiceAccount.")
+@click.option(
+    "-n",
+    "--namespace",
+    default="jobmuster-system",
+    callback=check_namespace,
+    help="Where that ServiceAccount and the Leases are.",
+)
+@output_option
+def rbac(
+    registry: Registry, name: str, service_account: str, namespace: str | None, output: str
+) -> None:
+    """Print the roles that the plugins need, for `kubectl apply -f -`.
+
+    Give the plugins' options as you do to `run`, since some change the rules.
+    """
+    if not (name and service_account and namespace):
+        raise click.UsageError("--name, --service-account and --namespace must not be empty")
+    objects = generate(registry, name, namespace, service_account)
+    click.echo(dump_manifests(objects, output), nl=False)

@@ -1,0 +1,104 @@
+"""Writes what the chart knows of the built-in plugins, and the plain manifests from the chart."""
+
+import shutil
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+import yaml
+
+from jobmuster import Json, Resource
+from jobmuster.lifecycle.pod_groups import COSCHEDULING_GROUP, VOLCANO_GROUP
+from jobmuster.runtime import crds, rbac
+from jobmuster.runtime.registry import Registry
+from jobmuster.sandbox.binaries import fetched
+
+DEPLOY = Path(__file__).parent
+PLUGINS = ("application", "appwrapper", "sedna", "tfjob")
+NAMESPACE = "jobmuster-system"
+
+_HEADER = "# Written by `make generate`. Do not edit.\n"
+_PLACEHOLDER = "some.group/v1/SomeKind/somekinds"
+# The chart's templates add the rules that these options would.
+_LEAST = {"appwrapper-kinds": "v1/Pod/pods", "application-reads": "", "application-owns": ""}
+
+
+def helm() -> Path:
+    return fetched("helm", ["kubernetes-helm"], ["helm"]) / "helm"
+
+
+def render(chart: Path, *flags: str) -> list[Json]:
+    """The chart's objects, on a cluster that has the CRDs. No cluster is contacted."""
+    command = [
+        *(str(helm()), "template", "jobmuster", str(chart), f"--namespace={NAMESPACE}"),
+        *("--api-versions=app.k8s.io/v1beta1/Application", "--kube-version=1.30.0"),
+        *("--set=image.repository=registry.invalid/jobmuster", *flags),
+    ]
+    result = subprocess.run(command, capture_output=True, text=True)
+    if result.returncode:
+        raise ValueError(result.stderr)
+    return [obj for obj in yaml.safe_load_all(result.stdout) if obj]
+
+
+def generate(deploy: Path) -> None:
+    chart = deploy / "helm/jobmuster"
+    folder = chart / "generated"
+    shutil.rmtree(folder, ignore_errors=True)
+    definitions = []
+    for plugin in PLUGINS:
+        for kind in Registry.load([plugin]).kinds():
+            definitions.append(crds.definition(kind))
+            _write(folder / f"crds/{plugin}/{kind.resource}.yaml", definitions[-1:])
+    _write(folder / "plugins.yaml", [_facts()])
+    (wrapper,) = Registry.load(["appwrapper"], {"appwrapper-kinds": _PLACEHOLDER}).kinds()
+    policy, binding = wrapper.policies
+    model = {"placeholder": _PLACEHOLDER, "policy": policy, "binding": binding}
+    _write(folder / "appwrapper-policy.yaml", [model])
+
+    _write(deploy / "kustomize/crds/generated.yaml", definitions)
+    namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": NAMESPACE}}
+    # Helm's own order differs between its versions.
+    objects = sorted(
+        render(chart, "--set=crds.install=false"), key=lambda o: (o["kind"], o["metadata"]["name"])
+    )
+    _write(deploy / "kustomize/controller/generated.yaml", [namespace, *objects])
+
+
+def _facts() -> Json:
+    (wrapper,) = Registry.load(["appwrapper"]).kinds()
+    plugins = {}
+    for plugin in PLUGINS:
+        registry = Registry.load([plugin], _LEAST)
+        jobs = [k.resource for k in registry.kinds() if k.is_job and k.resource != wrapper.resource]
+        plugins[plugin] = {
+            "rules": {"controller": rbac.controller_rules(registry), **rbac.user_rules(registry)},
+            "wrappableJobs": [_entry(job) for job in jobs],
+        }
+    (application,) = Registry.load(["application"]).kinds()
+    read, own = (list(access.verbs) for access in application.reads if access.resource is None)
+    return {
+        "plugins": plugins,
+        "electionRules": rbac.election_rules(),
+        "verbs": {"child": sorted((*rbac.READ, *rbac.WRITE)), "read": read, "own": own},
+        "podGroups": {"volcano": _entry(VOLCANO_GROUP), "other": _entry(COSCHEDULING_GROUP)},
+        "wrappedByDefault": [_entry(owned.resource) for owned in wrapper.owns],
+    }
+
+
+def _entry(resource: Resource) -> str:
+    return f"{resource.api_version}/{resource.kind}/{resource.plural}"
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+def _write(path: Path, documents: Sequence[Json]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    text = yaml.dump_all(documents, Dumper=_Dumper, default_flow_style=None, width=100)
+    path.write_text(_HEADER + text)
+
+
+if __name__ == "__main__":
+    generate(DEPLOY)

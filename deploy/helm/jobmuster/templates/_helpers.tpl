@@ -1,0 +1,57 @@
+{{- define "jobmuster.name" -}}
+{{- ternary .Release.Name (printf "%s-jobmuster" .Release.Name) (contains "jobmuster" .Release.Name) | trunc 54 | trimSuffix "-" -}}
+{{- end }}
+
+{{- define "jobmuster.selector" -}}
+app.kubernetes.io/name: jobmuster
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "jobmuster.labels" -}}
+{{ include "jobmuster.selector" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+{{- end }}
+
+{{/* "true" if the edge link is on. */}}
+{{- define "jobmuster.hasEdge" -}}
+{{- if and (has "sedna" .Values.plugins) .Values.sedna.edge.enabled }}true{{ end }}
+{{- end }}
+
+{{/* The group of an entry such as batch/v1/Job/jobs or v1/Pod/pods. */}}
+{{- define "jobmuster.groupOf" -}}
+{{- $parts := splitList "/" . }}
+{{- if eq (len $parts) 4 }}{{ first $parts }}{{ end }}
+{{- end }}
+
+{{/*
+The kinds that may be wrapped, with commas. The flag, the policy and the rules are all made from
+this one list. As in the controller, the last version that is named of a kind wins.
+*/}}
+{{- define "jobmuster.wrappedKinds" -}}
+{{- $data := .Files.Get "generated/plugins.yaml" | fromYaml }}
+{{- $entries := list }}
+{{- range .Values.appwrapper.kinds }}
+  {{- if eq . "default" }}
+    {{- $entries = concat $entries $data.wrappedByDefault }}
+    {{- range $.Values.plugins }}
+      {{- $entries = concat $entries (dig . "wrappableJobs" list $data.plugins) }}
+    {{- end }}
+  {{- else }}
+    {{- $entries = append $entries . }}
+  {{- end }}
+{{- end }}
+{{- $byKind := dict }}
+{{- range $entries }}
+  {{- $_ := set $byKind (printf "%s/%s" (include "jobmuster.groupOf" .) (base (dir .))) . }}
+{{- end }}
+{{- values $byKind | sortAlpha | join "," }}
+{{- end }}
+
+{{/* The resources that Applications may read, with commas. */}}
+{{- define "jobmuster.applicationReads" -}}
+{{- $reads := .Values.application.reads | default list }}
+{{- if and .Values.application.describeSelf (not (has "*" $reads)) }}
+  {{- $reads = concat $reads (list "deployments.apps" "services") }}
+{{- end }}
+{{- uniq $reads | join "," }}
+{{- end }}

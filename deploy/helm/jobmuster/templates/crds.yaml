@@ -1,0 +1,15 @@
+{{- /* Templates, since Helm never upgrades what is in a chart's crds folder. */}}
+{{- if .Values.crds.install }}
+{{- range $plugin := .Values.plugins }}
+{{- range $path, $_ := $.Files.Glob (printf "generated/crds/%s/*.yaml" $plugin) }}
+{{- $crd := $.Files.Get $path | fromYaml }}
+{{- $live := lookup $crd.apiVersion $crd.kind "" $crd.metadata.name }}
+{{- $marks := dig "metadata" "annotations" dict $live }}
+{{- $isOurs := and (eq (get $marks "meta.helm.sh/release-name") $.Release.Name) (eq (get $marks "meta.helm.sh/release-namespace") $.Release.Namespace) }}
+{{- if or (not $live) $isOurs (not $.Values.crds.skipForeign) }}
+---
+{{ merge $crd (dict "metadata" (dict "annotations" (dict "helm.sh/resource-policy" "keep"))) | toYaml }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}

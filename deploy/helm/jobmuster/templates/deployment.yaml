@@ -1,0 +1,95 @@
+{{- $name := include "jobmuster.name" . }}
+{{- $hasEdge := include "jobmuster.hasEdge" . }}
+{{- /* Set behind the chart's back, these would disagree with the rules, the policy or the ports. */}}
+{{- $owned := dict "--plugins" "plugins" "--gang-scheduler-name" "gangScheduler" "--appwrapper-kinds" "appwrapper.kinds" "--appwrapper-user-rbac-check" "appwrapper.userRbacCheck" "--application-reads" "application.reads" "--application-owns" "application.owns" "--sedna-edge-address" "sedna.edge" }}
+{{- range .Values.extraArgs }}
+  {{- $flag := splitList "=" . | first | trimAll "-" | printf "--%s" }}
+  {{- if and (hasPrefix "-" .) (hasKey $owned $flag) }}
+    {{- fail (printf "extraArgs: set the value %s in place of %s" (get $owned $flag) $flag) }}
+  {{- end }}
+{{- end -}}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ $name }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "jobmuster.labels" . | nindent 4 }}
+spec:
+  replicas: {{ .Values.replicas }}
+  selector:
+    matchLabels: {{- include "jobmuster.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "jobmuster.labels" . | nindent 8 }}
+      {{- with .Values.podAnnotations }}
+      annotations: {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      serviceAccountName: {{ $name }}
+      securityContext: {{- toYaml .Values.podSecurityContext | nindent 8 }}
+      {{- range $field := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+      {{- with get $.Values $field }}
+      {{ $field }}: {{ toJson . }}
+      {{- end }}
+      {{- end }}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "jobmuster.selector" . | nindent 14 }}
+      containers:
+        - name: jobmuster
+          image: "{{ required "set image.repository to your build of the Dockerfile: no image is published" .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args:
+            - run
+            - --plugins={{ join "," .Values.plugins }}
+            - --leader-elect
+            - --leader-election-id={{ $name }}
+            {{- with .Values.gangScheduler }}
+            - {{ printf "--gang-scheduler-name=%s" . | quote }}
+            {{- end }}
+            {{- if has "appwrapper" .Values.plugins }}
+            - --appwrapper-kinds={{ include "jobmuster.wrappedKinds" . }}
+            - --appwrapper-user-rbac-check={{ .Values.appwrapper.userRbacCheck }}
+            {{- end }}
+            {{- if has "application" .Values.plugins }}
+            - --application-reads={{ include "jobmuster.applicationReads" . }}
+            - --application-owns={{ join "," .Values.application.owns }}
+            {{- end }}
+            {{- if $hasEdge }}
+            - --sedna-edge-address=:{{ .Values.sedna.edge.port }}
+            {{- end }}
+            {{- range .Values.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          {{- with .Values.extraEnv }}
+          env: {{- toYaml . | nindent 12 }}
+          {{- end }}
+          ports:
+            - {name: metrics, containerPort: 8080}
+            - {name: probes, containerPort: 8081}
+            {{- if $hasEdge }}
+            - {name: edge, containerPort: {{ .Values.sedna.edge.port }}}
+            {{- end }}
+          startupProbe:
+            httpGet: {path: /healthz, port: probes}
+            periodSeconds: 2
+            failureThreshold: 60
+          livenessProbe:
+            httpGet: {path: /healthz, port: probes}
+            timeoutSeconds: 10
+          readinessProbe:
+            httpGet: {path: /readyz, port: probes}
+            timeoutSeconds: 10
+          resources: {{- toYaml .Values.resources | nindent 12 }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - name: tmp
+          emptyDir: {}

@@ -1,0 +1,78 @@
+image:
+  # Required: no image is published. Build one from the Dockerfile and push it to your registry.
+  repository: ""
+  # The chart's appVersion if empty.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# The plugins to run. One that is not built in must be in the image, and needs its CRDs and rules.
+plugins: [tfjob, appwrapper, sedna, application]
+
+# Further flags of `jobmuster run`, such as --topology-levels=a,b.
+extraArgs: []
+# Further variables, such as OTEL_EXPORTER_OTLP_ENDPOINT.
+extraEnv: []
+# Further rules for the controller's ClusterRole. `jobmuster rbac --plugins NAME` prints a plugin's.
+extraRules: []
+# Whether the standard view, edit and admin roles cover the plugins' kinds.
+aggregateRoles: true
+
+crds:
+  # Install and upgrade the enabled plugins' CRDs. Uninstalling never removes them.
+  install: true
+  # Leave alone a CRD that something else installed, such as the upstream operator.
+  skipForeign: true
+
+# "volcano", or the name of a scheduler-plugins scheduler, to give each job a PodGroup.
+gangScheduler: ""
+
+appwrapper:
+  # What may be wrapped: "default", and entries such as batch/v1/CronJob/cronjobs.
+  kinds: [default]
+  # Admit a wrapper only if its user may create its components.
+  userRbacCheck: true
+
+sedna:
+  # The link to Sedna's local controllers. They cannot authenticate, so anyone who can reach this
+  # port can read the storage credentials of Models and Datasets.
+  edge:
+    enabled: false
+    port: 9000
+    serviceType: ClusterIP
+    # RELEASE-edge if empty. Stock local controllers dial gm in the namespace sedna.
+    serviceName: ""
+
+application:
+  # What can be a component. "*" lets the controller list everything, Secrets included.
+  reads: ["*"]
+  # What addOwnerRef may own. The controller gets patch and delete on these, and whoever can create
+  # an Application can have them deleted, so the default has only what the edit role may delete.
+  owns:
+    - configmaps
+    - persistentvolumeclaims
+    - secrets
+    - serviceaccounts
+    - services
+    - daemonsets.apps
+    - deployments.apps
+    - statefulsets.apps
+    - cronjobs.batch
+    - jobs.batch
+    - ingresses.networking.k8s.io
+    - applications.app.k8s.io
+  # Add an Application that describes this release. Deployments and Services are then always read.
+  describeSelf: true
+
+replicas: 2
+resources:
+  requests: {cpu: 200m, memory: 256Mi}
+  limits: {memory: 2Gi}
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile: {type: RuntimeDefault}
+podAnnotations: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}

@@ -1,0 +1,102 @@
+"""The chart against the plugins' declarations. No cluster is needed."""
+
+import shutil
+from importlib.metadata import version
+
+import pytest
+import yaml
+from click.testing import CliRunner
+
+from deploy.generate import DEPLOY, generate, render
+from jobmuster.cli.main import main
+from tests.deploy.support import CHART, container, grants
+
+
+def test_generated_files_are_up_to_date(tmp_path):
+    def contents(folder):
+        return {str(p.relative_to(folder)): p.read_text() for p in folder.rglob("*.yaml")}
+
+    copy = shutil.copytree(DEPLOY, tmp_path / "deploy")
+    generate(copy)
+    old, new = contents(DEPLOY), contents(copy)
+
+    assert [p for p in old | new if old.get(p) != new.get(p)] == [], "run `make generate`"
+
+
+def test_the_chart_has_the_packages_version():
+    assert yaml.safe_load((CHART / "Chart.yaml").read_text())["appVersion"] == version("jobmuster")
+
+
+def essence(objects):
+    """Each role, binding, policy and CRD, less what Helm adds."""
+    found = {}
+    for obj in objects:
+        key = obj["kind"], obj["metadata"].get("namespace"), obj["metadata"]["name"]
+        if "rules" in obj:
+            found[key] = grants(obj["rules"])
+        elif ".k8s.io/" in obj["apiVersion"] and obj["kind"] != "Application":
+            found[key] = obj.get("spec") or (obj["roleRef"], obj["subjects"])
+    return found
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        "replicas=2",
+        "plugins={tfjob}",
+        "plugins={tfjob},gangScheduler=Volcano",
+        "plugins={sedna},sedna.edge.enabled=true",
+        "plugins={appwrapper}",
+        "plugins={appwrapper,tfjob},gangScheduler=other,appwrapper.userRbacCheck=false",
+        "appwrapper.kinds={v1/Secret/secrets,default,batch/v2/Job/jobs,a.b.io/v1/Cat/cats}",
+        "plugins={application},application.reads={pods,*.kubeflow.org},application.owns=null",
+        "plugins={application},application.owns={*}",
+    ],
+)
+def test_the_chart_grants_and_admits_exactly_what_its_controllers_flags_call_for(values):
+    objects = render(CHART, f"--set={values}")
+    (deployment,) = (obj for obj in objects if obj["kind"] == "Deployment")
+    flags = [arg for arg in container(deployment)["args"][1:] if not arg.startswith("--leader")]
+
+    printed = [CliRunner().invoke(main, [command, *flags]) for command in ("rbac", "crds")]
+
+    assert [result.exit_code for result in printed] == [0, 0]
+    expected = [obj for result in printed for obj in yaml.safe_load_all(result.stdout)]
+    assert essence(objects) == essence(expected)
+
+
+def test_another_plugin_gets_its_rules_and_flags():
+    rule = '{"apiGroups": ["a.io"], "resources": ["cats"], "verbs": ["list"]}'
+    values = "--set=plugins={cats},extraArgs={--purr=a: b}", f"--set-json=extraRules=[{rule}]"
+
+    objects = {(o["kind"], o["metadata"]["name"]): o for o in render(CHART, *values)}
+
+    assert grants(objects["ClusterRole", "jobmuster"]["rules"]) == {("a.io", "cats", "list", "")}
+    args = container(objects["Deployment", "jobmuster"])["args"]
+    assert {"--plugins=cats", "--purr=a: b"} <= set(args)
+
+
+@pytest.mark.parametrize(
+    ("values", "names"),
+    [("replicas=2", ["metrics"]), ("sedna.edge.enabled=true", ["edge", "metrics"])],
+)
+def test_the_edge_link_is_served_only_on_request(values, names):
+    objects = render(CHART, f"--set={values}")
+
+    services = sorted(obj["metadata"]["name"] for obj in objects if obj["kind"] == "Service")
+    assert services == [f"jobmuster-{name}" for name in names]
+    assert ("--sedna-edge-address" in str(objects)) == ("edge" in names)
+
+
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [
+        ("image.repository=", "no image is published"),
+        ("extraArgs={--appwrapper-kinds=default}", "set the value appwrapper.kinds"),
+        ("appwrapper.kinds={rbac.authorization.k8s.io/v1/Role/roles}", "kinds"),
+        ("application.owns={apps/v1}", "owns"),
+    ],
+)
+def test_values_that_cannot_work_are_refused(values, words):
+    with pytest.raises(ValueError, match=words):
+        render(CHART, f"--set={values}")
