@@ -1,8 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+DIST ?= dist/jobmuster
+PACKER := $(VENV)-dist
 
-.PHONY: demo test e2e lint pin generate
+.PHONY: demo test e2e lint pin generate dist
 
 demo: $(VENV)/installed
 	$(BIN)/jobmuster demo
@@ -20,10 +22,19 @@ lint: $(VENV)/installed
 	$(BIN)/mypy
 	PYTHONPATH=examples/pytorchjob-plugin $(BIN)/lint-imports
 
-# Rewrites the pinned public API and the hook reference.
+# Rewrites the pinned public API, the hook reference, the chart's data and the plain manifests.
 generate: $(VENV)/installed
 	$(BIN)/python -m tools.public_api
 	$(BIN)/python -m tools.hook_reference
+	$(BIN)/python deploy/generate.py
+
+# One executable file. PLUGINS names further packages, as pip takes them.
+dist:
+	$(PYTHON) -m venv --clear $(PACKER)
+	$(PACKER)/bin/pip install -q -c constraints.txt pex
+	$(PACKER)/bin/pip wheel -q -c constraints.txt -w $(PACKER)/wheels . $(foreach p,$(PLUGINS),'$(p)')
+	$(PACKER)/bin/pex --pre-resolved-dists $(PACKER)/wheels $(PACKER)/wheels/*.whl \
+		--venv -c jobmuster -o '$(DIST)'
 
 # Writes constraints.txt anew, with the newest versions that pyproject.toml allows.
 pin:
