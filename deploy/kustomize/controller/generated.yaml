@@ -412,14 +412,14 @@ spec:
       p.path + '' '' + string(p.?replicas.orValue(1)))) == oldObject.spec.components.map(c, c.?podSets.orValue([]).map(p,
       p.path + '' '' + string(p.?replicas.orValue(1)))))', message: 'the paths and replicas of spec.components[].podSets
       cannot be changed'}
-  - {expression: 'request.operation != ''UPDATE'' || (object.spec.?managedBy.orValue('''') == oldObject.spec.?managedBy.orValue(''''))',
+  - {expression: 'request.operation != ''UPDATE'' || (object.spec.?managedBy == oldObject.spec.?managedBy)',
     message: spec.managedBy cannot be changed}
-  - {expression: 'request.operation != ''UPDATE'' || (object.metadata.?labels[?''workload.codeflare.dev/user''].orValue('''')
-      == oldObject.metadata.?labels[?''workload.codeflare.dev/user''].orValue(''''))', message: the label
-      workload.codeflare.dev/user cannot be changed}
-  - {expression: 'request.operation != ''UPDATE'' || (object.metadata.?labels[?''workload.codeflare.dev/userid''].orValue('''')
-      == oldObject.metadata.?labels[?''workload.codeflare.dev/userid''].orValue(''''))', message: the
-      label workload.codeflare.dev/userid cannot be changed}
+  - {expression: 'request.operation != ''UPDATE'' || (object.metadata.?labels[?''workload.codeflare.dev/user'']
+      == oldObject.metadata.?labels[?''workload.codeflare.dev/user''])', message: the label workload.codeflare.dev/user
+      cannot be changed}
+  - {expression: 'request.operation != ''UPDATE'' || (object.metadata.?labels[?''workload.codeflare.dev/userid'']
+      == oldObject.metadata.?labels[?''workload.codeflare.dev/userid''])', message: the label workload.codeflare.dev/userid
+      cannot be changed}
   variables:
   - {expression: 'object.spec.components.map(c, c.template.apiVersion + ''/'' + c.template.kind)', name: kinds}
   - {expression: 'variables.kinds.filter(k, !(k in [''apps/v1/Deployment'', ''apps/v1/StatefulSet'', ''batch/v1/Job'',
