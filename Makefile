@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 DIST ?= dist/jobmuster
 PACKER := $(VENV)-dist
 
-.PHONY: demo test e2e lint pin generate dist
+.PHONY: demo test e2e lint pin generate dist bench
 
 demo: $(VENV)/installed
 	$(BIN)/jobmuster demo
@@ -35,6 +35,10 @@ dist:
 	$(PACKER)/bin/pip wheel -q -c constraints.txt -w $(PACKER)/wheels . $(foreach p,$(PLUGINS),'$(p)')
 	$(PACKER)/bin/pex --pre-resolved-dists $(PACKER)/wheels $(PACKER)/wheels/*.whl \
 		--venv -c jobmuster -o '$(DIST)'
+
+# For another controller beside ours: make bench ARGS="--peer 'COMMAND'"
+bench: $(VENV)/installed
+	$(BIN)/python -m benchmarks.burst $(ARGS)
 
 # Writes constraints.txt anew, with the newest versions that pyproject.toml allows.
 pin:

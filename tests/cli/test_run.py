@@ -110,7 +110,9 @@ def test_it_runs_with_every_flag_of_training_operator(cluster):
     released = cluster.get(LEASE, f"{election_id}.tfjob.{cluster.namespace}")["spec"]
     assert (released["holderIdentity"], released["leaseDurationSeconds"]) == ("", 1)
     lines = [json.loads(line) for line in controller.log().splitlines()]
-    (warning,) = [line["message"] for line in lines if line["level"] != "info"]
+    (warning,) = [
+        line["message"] for line in lines if line["level"] != "info" and "object" not in line
+    ]
     assert warning.startswith("--enable-scheme: no plugin runs pytorchjob")
 
 

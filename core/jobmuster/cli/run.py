@@ -25,6 +25,7 @@ from jobmuster.kube.errors import ConfigError
 from jobmuster.kube.lease import LeadershipLost, LeaseTimings
 from jobmuster.placement.placer import PlacementSettings
 from jobmuster.runtime.endpoints import Address, BindError
+from jobmuster.runtime.loop import run_loop
 from jobmuster.runtime.manager import Election, Manager, Settings
 from jobmuster.runtime.registry import Registry
 from jobmuster.telemetry.errors import TracingError
@@ -162,7 +163,7 @@ def run(ctx: click.Context, /, registry: Registry, **flags: Any) -> None:
     try:
         limit = flags["trace_file_max_mib"] * 2**20
         with closing(Tracing.from_environment(flags["trace_file"], limit)) as tracing:
-            asyncio.run(_serve(registry, settings, tracing, flags))
+            run_loop(_serve(registry, settings, tracing, flags))
     except* (ConfigError, BindError, TracingError, LeadershipLost) as errors:
         failure = _first(errors)
     # Not in the handler, where Python before 3.11.4 would wrap it in a group.

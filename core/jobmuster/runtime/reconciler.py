@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
-from functools import partial
+from functools import cached_property, partial
 
 from attrs import frozen
 
@@ -26,6 +26,7 @@ from jobmuster.runtime.registry import Registry
 from jobmuster.runtime.snapshot import Snapshot
 from jobmuster.runtime.watches import Watches
 from jobmuster.telemetry.metrics import Metrics
+from jobmuster.telemetry.spans import Context
 from jobmuster.telemetry.tracing import Tracing
 from jobmuster.timeline.propagation import propagate
 
@@ -105,9 +106,11 @@ class Pass:
     def _pass_trace_on(self, child: Json) -> None:
         registry, tracing = self._services.registry, self._services.tracing
         if tracing.is_on or registry.kind_of(child):
-            propagate(
-                registry, registry.kind_of, tracing.context_of(self._obj), tracing.is_on, child
-            )
+            propagate(registry, registry.kind_of, self._trace, tracing.is_on, child)
+
+    @cached_property
+    def _trace(self) -> Context:
+        return self._services.tracing.context_of(self._obj)
 
     async def _reconcile(self) -> None:
         memory, control = self._memory, self._control

@@ -6,8 +6,6 @@ This is done after a child's description has been hashed, so tracing never makes
 from collections.abc import Callable
 from contextlib import suppress
 
-from attrs import evolve
-
 from jobmuster.api.fields import Field, InvalidSpec
 from jobmuster.api.objects import annotations_of
 from jobmuster.api.resources import Json
@@ -29,29 +27,28 @@ def propagate(
     """Edits a child that is about to be written."""
     if is_reconciled(child):
         # Even while tracing is off, so that it joins the trace whenever that is turned on.
-        _annotate(child, TRACEPARENT, job)
+        _annotate(child, TRACEPARENT, str(job))
     elif is_on and child["kind"] == "Pod":
-        own = evolve(job, span_id=new_id())
+        own = str(Context(job.trace_id, new_id(), job.is_sampled))
         _annotate(child, POD_SPAN, own)
-        _tell(Field(child), own)
-    elif is_on:
+        _tell(child, own)
+    elif is_on and child["kind"] != "Service":
         # Pods made from one template share its variables, so their code's spans go under the job.
         with suppress(InvalidSpec):
             for podset in describer.podsets(child):
-                _tell(Field(child).at(podset.path), job)
+                _tell(Field(child).at(podset.path).mapping(), str(job))
 
 
-def _annotate(child: Json, key: str, context: Context) -> None:
-    child["metadata"]["annotations"] = {**annotations_of(child), key: str(context)}
+def _annotate(child: Json, key: str, context: str) -> None:
+    child["metadata"]["annotations"] = {**annotations_of(child), key: context}
 
 
-def _tell(template: Field, context: Context) -> None:
+def _tell(template: Json, context: str) -> None:
     """The variable goes first, so that a framework's own stay last. A user's own is kept."""
     # A malformed template is for the API server to refuse.
-    with suppress(InvalidSpec):
+    with suppress(AttributeError, KeyError, TypeError):
         for key in ("initContainers", "containers"):
-            for container in template["spec"][key].elements():
-                variables = [variable.mapping() for variable in container["env"].elements()]
+            for container in template["spec"].get(key) or ():
+                variables = container.get("env") or []
                 if all(variable.get("name") != VARIABLE for variable in variables):
-                    told = {"name": VARIABLE, "value": str(context)}
-                    container.mapping()["env"] = [told, *variables]
+                    container["env"] = [{"name": VARIABLE, "value": context}, *variables]

@@ -9,6 +9,7 @@ from jobmuster.api.health import Health
 from jobmuster.api.objects import annotations_of
 from jobmuster.api.resources import Json
 from jobmuster.api.view import Describer
+from jobmuster.lifecycle.pods import phase_of
 from jobmuster.placement.record import ASSIGNMENT
 from jobmuster.telemetry.spans import Span
 from jobmuster.telemetry.tracing import Tracing
@@ -17,12 +18,14 @@ from jobmuster.timeline.moments import Moments
 from jobmuster.timeline.pods import pod_spans
 from jobmuster.timeline.ranks import Ranking
 
+_AT_CREATION = {"phase", "qosClass"}
+
 
 @define
 class _Pod:
     moments: Moments = field(factory=Moments)
     sent: set[int] = field(factory=set)
-    open: Sequence[Span] = ()
+    latest: Json | None = None
 
 
 class Tracker:
@@ -95,19 +98,28 @@ class Tracker:
                 self._enter(None, now)
         if is_gone:
             self._pods.pop(uid).moments.at("gone", None)
-        if has_spans:
-            self._ranking = self._ranking or Ranking(self._describer, self._obj)
-            found = pod_spans(pod, self._context, self._ranking.attributes(pod), followed.moments)
-            ended = [s for s in found if s.end is not None and s.span_id not in followed.sent]
+        followed.latest = pod if has_spans else None
+        # A pod that is just as it was created has no span that has ended.
+        if has_spans and (
+            is_gone or pod.get("status", {}).keys() - _AT_CREATION or phase_of(pod) != "Pending"
+        ):
+            ended = [span for span in self._unsent(followed) if span.end is not None]
             followed.sent.update(span.span_id for span in ended)
-            followed.open = [span for span in found if span.end is None]
             self._send(ended)
 
     def close(self) -> None:
         """Ends the spans of pods that have outlasted their job."""
         if end := self.ended_at:
-            self._send([spans.cut_off(s, end) for pod in self._pods.values() for s in pod.open])
+            for followed in self._pods.values():
+                self._send([spans.cut_off(span, end) for span in self._unsent(followed)])
             self._pods.clear()
+
+    def _unsent(self, followed: _Pod) -> list[Span]:
+        if (pod := followed.latest) is None:
+            return []
+        self._ranking = self._ranking or Ranking(self._describer, self._obj)
+        found = pod_spans(pod, self._context, self._ranking.attributes(pod), followed.moments)
+        return [span for span in found if span.span_id not in followed.sent]
 
     def _end(self, root: Span) -> None:
         self.ended_at = root.end
