@@ -145,3 +145,12 @@ def test_a_leader_whose_renewals_hang_exits(cluster, proxy):
         assert leader.wait() == 1
     assert leader.log().splitlines()[-1].startswith("Error: lost Lease")
     assert "Traceback" not in leader.log()
+
+
+def test_a_plugin_that_nobody_leads_does_not_wait_behind_one_that_is_led(cluster):
+    first = elected(cluster, "--plugins=application")
+    wait_for(lambda: "leading" in first.log())
+    second = elected(cluster, "--plugins=application,tfjob", "--leader-election-lease-seconds=7")
+    cluster.create(tfjob())
+    wait_for(lambda: cluster.get(POD, "job-worker-0"))
+    assert "reconciling applications" not in second.log()

@@ -85,3 +85,15 @@ async def test_a_lease_that_was_won_unawares_is_released_too(proxy, client, dire
             await until(lambda: direct.get(LEASE, direct.namespace, "work"))
     await candidate.release()
     assert (await spec(direct))["holderIdentity"] == ""
+
+
+async def test_a_follower_times_the_silence_so_that_its_first_bid_wins(proxy, client, direct):
+    silent = {"holderIdentity": "a", "leaseDurationSeconds": 1}
+    await direct.create(LEASE, {"metadata": {"name": "work"}, "spec": silent})
+    standby = lease(client, "b", BUSY)
+    await standby.follow(until=asyncio.Event(), or_free_for=0.5)
+    assert not proxy.requests("POST|PUT")
+    reads = len(proxy.requests("GET", "/work"))
+    await standby.acquire()
+    assert len(proxy.requests("GET", "/work")) == reads + 1
+    assert (await spec(direct))["holderIdentity"] == "b"

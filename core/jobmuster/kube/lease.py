@@ -47,6 +47,23 @@ class Lease:
         self._complaint = ""
         self._has_bid = False
 
+    async def follow(self, *, until: asyncio.Event, or_free_for: float) -> None:
+        """Times the holder's silence without bidding, so that `acquire` need not start over."""
+        held_at = time.monotonic()
+        while not until.is_set() and time.monotonic() - held_at < or_free_for:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._timings.retry):
+                    await until.wait()
+                    return
+            try:
+                async with asyncio.timeout(self._timings.renew_deadline):
+                    await self._read()
+                is_free = self._is_available()
+            except (ApiError, TimeoutError):
+                is_free = False
+            if not is_free:
+                held_at = time.monotonic()
+
     async def acquire(self) -> None:
         """The watch is only a doorbell, so that a released Lease is taken at once."""
         changed = asyncio.Event()

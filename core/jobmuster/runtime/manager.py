@@ -2,12 +2,12 @@
 
 import asyncio
 import logging
-import math
 import socket
 import time
 import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AsyncExitStack, contextmanager, suppress
+from functools import partial
 
 from attrs import field, frozen
 
@@ -75,7 +75,7 @@ class Manager:
         self._recorder = EventRecorder(client, around_write=self._event_span)
         self._references = References(client)
         self._placer = Placer(client, settings.placement, self._knows_all_objects)
-        self._awaited_since = -math.inf
+        self._won_at: list[float] = []
         self._identity = f"{socket.gethostname()}_{uuid.uuid4()}"
         self._controllers: list[Controller] = []
         self._leases: list[Lease] = []
@@ -115,17 +115,31 @@ class Manager:
         Placement then has a single mind, and a single order of waiting jobs.
         """
         self._has_started = True
+        turn = asyncio.Event()
+        turn.set()
         async with asyncio.TaskGroup() as group:
             for plugin in self._registry.plugins:
                 if not (kinds := [k for k in self._registry.kinds(plugin) if self._is_enabled(k)]):
                     continue
-                if lease := self._lease(plugin.name):
-                    self._awaited_since = time.monotonic()
-                    await lease.acquire()
-                    self._awaited_since = -math.inf
-                    group.create_task(lease.hold())
-                if not self._is_stopping:
-                    self._lead(group, plugin, kinds, lease)
+                lease = self._lease(plugin.name)
+                lead = partial(self._lead, group, plugin, kinds, lease)
+                if lease is None:
+                    lead()
+                else:
+                    mine, turn = turn, asyncio.Event()
+                    group.create_task(self._stand_for(lease, lead, mine, turn))
+
+    async def _stand_for(
+        self, lease: Lease, lead: Callable[[], None], turn: asyncio.Event, won: asyncio.Event
+    ) -> None:
+        # A Lease that stays free is one that the holder of the earlier ones does not want.
+        await lease.follow(until=turn, or_free_for=TAKEOVER_SPREAD)
+        await lease.acquire()
+        self._won_at.append(time.monotonic())
+        won.set()
+        if not self._is_stopping:
+            lead()
+        await lease.hold()
 
     def _lead(
         self, group: asyncio.TaskGroup, plugin: Plugin, kinds: list[Kind], lease: Lease | None
@@ -162,7 +176,9 @@ class Manager:
 
     def _knows_all_objects(self) -> bool:
         """A Lease that is slow to come is another replica's, and so are that plugin's objects."""
-        is_taking_over = time.monotonic() - self._awaited_since < TAKEOVER_SPREAD
+        is_taking_over = 0 < len(self._won_at) < len(self._leases) and (
+            time.monotonic() - self._won_at[-1] < TAKEOVER_SPREAD
+        )
         return not is_taking_over and all(c.has_listed for c in self._controllers)
 
     def _lease(self, work: str) -> Lease | None:
