@@ -37,7 +37,7 @@ class Counter:
 
 @frozen
 class Column:
-    """A column of `kubectl get`."""
+    """A column of `kubectl get`. The core adds Age as the last."""
 
     name: str
     json_path: str

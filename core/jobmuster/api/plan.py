@@ -16,8 +16,6 @@ class OnChange(Enum):
     KEEP = "keep"
     UPDATE = "update"
     """Each described field of `spec` is replaced whole, None removes one, and the rest stay."""
-    REPLACE = "replace"
-    """It is deleted, and made again once it is gone."""
 
 
 @frozen

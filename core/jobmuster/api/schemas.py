@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from jobmuster.api.resources import Json
+from jobmuster.api.resources import MODEL_KEYWORD, Json
 
 STRING: Json = {"type": "string"}
 BOOLEAN: Json = {"type": "boolean"}
@@ -10,17 +10,8 @@ INT32: Json = {"type": "integer", "format": "int32"}
 INT64: Json = {"type": "integer", "format": "int64"}
 TIME: Json = {"type": "string", "format": "date-time"}
 ANY_OBJECT: Json = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
-QUANTITY: Json = {
-    "x-kubernetes-int-or-string": True,
-    "anyOf": [{"type": "integer"}, {"type": "string"}],
-    "pattern": r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$",
-}
 
-MODEL = "x-jobmuster-model"
-"""Names a Kubernetes type. The CRD generator accepts that type's other fields too, unchecked,
-so that a misspelt one is caught at a fraction of the full schema's size."""
-
-MAX_CONTAINERS = 64
+_MAX_CONTAINERS = 64
 
 
 def record(properties: Json, *required: str, **keywords: Any) -> Json:
@@ -51,7 +42,9 @@ def pod_template() -> Json:
     """A pod template with at least one container, each with a name and an image."""
     name = {**STRING, "minLength": 1, "maxLength": 63}
     container = record({"name": name, "image": {**STRING, "minLength": 1}}, "name", "image")
-    containers = list_of({**container, MODEL: "Container"}, minItems=1, maxItems=MAX_CONTAINERS)
+    containers = list_of(
+        {**container, MODEL_KEYWORD: "Container"}, minItems=1, maxItems=_MAX_CONTAINERS
+    )
     metadata = {
         "name": STRING,
         "namespace": STRING,
@@ -59,5 +52,5 @@ def pod_template() -> Json:
         "annotations": map_of(STRING),
         "finalizers": list_of(STRING),
     }
-    spec = {**record({"containers": containers}, "containers"), MODEL: "PodSpec"}
+    spec = {**record({"containers": containers}, "containers"), MODEL_KEYWORD: "PodSpec"}
     return record({"metadata": record(metadata), "spec": spec}, "spec")

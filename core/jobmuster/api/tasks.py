@@ -1,7 +1,7 @@
 """Background tasks: the only place where a plugin does I/O."""
 
 import logging
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from typing import Protocol
 
 from attrs import frozen
@@ -15,9 +15,6 @@ class TaskError(Exception):
 
 class TaskContext(Protocol):
     """A task's access to the cluster, confined to the namespaces that the controller serves."""
-
-    @property
-    def options(self) -> Mapping[str, str]: ...
 
     @property
     def log(self) -> logging.Logger: ...

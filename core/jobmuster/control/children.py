@@ -121,7 +121,7 @@ class ChildControl:
             await run_in_batches(due, own)
 
     async def ensure(self, children: Sequence[Child]) -> None:
-        """Updates and replacements go first, so that old and new never run side by side."""
+        """Updates go first: a new child may depend on what an existing one says."""
         missing, outdated = [], []
         for child in children:
             live = self._caches[child.resource].get(self._namespace, child.name)
@@ -134,8 +134,6 @@ class ChildControl:
                 if is_outdated(live, wanted):
                     outdated.append((child, live, wanted))
         if not await run_in_batches(outdated, lambda change: self._renew(*change)):
-            return
-        if any(child.on_change is OnChange.REPLACE for child, _, _ in outdated):
             return
         for _, run in groupby(missing[:MAX_CREATES], key=lambda child: child.resource):
             if not await run_in_batches(list(run), self._create):
@@ -218,8 +216,6 @@ class ChildControl:
 
     async def _renew(self, child: Child, live: Json, wanted: Json) -> bool:
         resource = child.resource
-        if child.on_change is OnChange.REPLACE:
-            return await self._delete(resource, live)
         if is_terminating(live) or self._current(resource, live) is not live:
             return True
         self._decorate(wanted)

@@ -22,6 +22,12 @@ from jobmuster.lifecycle import spec as limits
 from jobmuster.lifecycle.framework import Framework
 from jobmuster.lifecycle.pod_groups import GangScheduler
 
+_QUANTITY: Json = {
+    "x-kubernetes-int-or-string": True,
+    "anyOf": [{"type": "integer"}, {"type": "string"}],
+    "pattern": r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$",
+}
+
 
 def job_kind(framework: Framework, options: Mapping[str, str]) -> Kind:
     """The Kind that a framework's plugin declares, for one that has its own `jobmuster_kinds`."""
@@ -51,7 +57,6 @@ def job_kind(framework: Framework, options: Mapping[str, str]) -> Kind:
         schema=_with_name_limit(schema, f"self.spec.{key}"),
         columns=[
             Column("State", ".status.conditions[-1:].type"),
-            Column("Age", ".metadata.creationTimestamp", "date"),
         ],
         scale=scale if framework.is_scalable else None,
         is_job=True,
@@ -100,7 +105,7 @@ def _replica_specs(framework: Framework) -> Json:
 def _run_policy(framework: Framework) -> Json:
     scheduling = {
         "minAvailable": INT32,
-        "minResources": map_of(schemas.QUANTITY),
+        "minResources": map_of(_QUANTITY),
         "priorityClass": STRING,
         "queue": _immutable(STRING),
         "scheduleTimeoutSeconds": INT32,

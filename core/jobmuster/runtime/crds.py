@@ -3,10 +3,12 @@
 from importlib import import_module
 from typing import Any
 
-from jobmuster.api.kinds import Kind
-from jobmuster.api.resources import CRD, Json
-from jobmuster.api.schemas import MODEL, STRING
+from jobmuster.api.kinds import Column, Kind
+from jobmuster.api.resources import CRD, MODEL_KEYWORD, Json
+from jobmuster.api.schemas import STRING
 from jobmuster.runtime.registry import Registry
+
+_AGE = Column("Age", ".metadata.creationTimestamp", "date")
 
 
 def generate(registry: Registry) -> list[Json]:
@@ -47,7 +49,7 @@ def definition(kind: Kind) -> Json:
         "subresources": subresources,
         "additionalPrinterColumns": [
             {"name": column.name, "type": column.type, "jsonPath": column.json_path}
-            for column in kind.columns
+            for column in (*kind.columns, _AGE)
         ],
         "schema": {"openAPIV3Schema": schema},
     }
@@ -69,9 +71,9 @@ def _expand(schema: Any) -> Any:
         return [_expand(item) for item in schema]
     if not isinstance(schema, dict):
         return schema
-    expanded = {key: _expand(value) for key, value in schema.items() if key != MODEL}
-    if MODEL in schema:
-        model = getattr(import_module("kubernetes.aio.client.models"), f"V1{schema[MODEL]}")
+    expanded = {key: _expand(value) for key, value in schema.items() if key != MODEL_KEYWORD}
+    if MODEL_KEYWORD in schema:
+        model = getattr(import_module("kubernetes.aio.client.models"), f"V1{schema[MODEL_KEYWORD]}")
         expanded["properties"] = {
             model.attribute_map[name]: _outline(python_type)
             for name, python_type in model.openapi_types.items()

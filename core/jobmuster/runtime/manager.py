@@ -167,9 +167,7 @@ class Manager:
             group.create_task(warn_of_missing_policies(self._client, command, kind))
         try:
             for task in registry.tasks(plugin):
-                supervised = supervise(
-                    plugin.name, task, registry.options, writer, settings.namespace, self._tracing
-                )
+                supervised = supervise(plugin.name, task, writer, settings.namespace, self._tracing)
                 group.create_task(supervised)
         except (PluginError, InvalidSpec) as error:
             log.error("plugin %s runs without its tasks: %s", plugin.name, error)

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
 
@@ -23,7 +23,6 @@ _HEALTHY_RUN = 60.0
 async def supervise(
     plugin: str,
     task: Task,
-    options: Mapping[str, str],
     writer: Writer,
     namespace: str | None,
     tracing: Tracing,
@@ -37,7 +36,7 @@ async def supervise(
         started = time.monotonic()
         try:
             async with asyncio.TaskGroup() as group:
-                context = _Context(options, log, writer, namespace, group, traced)
+                context = _Context(log, writer, namespace, group, traced)
                 await task.run(context)
                 context.close()
         except (Exception, SystemExit):
@@ -51,7 +50,6 @@ async def supervise(
 class _Context:
     def __init__(
         self,
-        options: Mapping[str, str],
         log: logging.Logger,
         writer: Writer,
         namespace: str | None,
@@ -59,7 +57,7 @@ class _Context:
         traced: Callable[[Json], AbstractContextManager[None]],
     ) -> None:
         self._traced = traced
-        self.options, self.log = options, log
+        self.log = log
         self._writer, self._namespace, self._group = writer, namespace, group
         self._watches: list[asyncio.Task[None]] = []
 

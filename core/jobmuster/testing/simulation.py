@@ -218,8 +218,6 @@ class Simulation:
             return True
         if is_terminating(live) or not is_outdated(live, wanted):
             return False
-        if child.on_change is OnChange.REPLACE:
-            return self._delete(child.resource, child.name)
         found[child.name] = updated(live, wanted)
         return True
 

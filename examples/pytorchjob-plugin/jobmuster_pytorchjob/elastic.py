@@ -5,16 +5,13 @@ from jobmuster import Child, Field, Job, OnChange, Resource, schemas
 AUTOSCALER = Resource("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers")
 
 _NUMBERS = ("minReplicas", "maxReplicas", "maxRestarts", "nProcPerNode", "rdzvPort")
-_METRIC = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
 SCHEMA = schemas.record(
     {
         **dict.fromkeys(_NUMBERS, schemas.INT32),
-        **dict.fromkeys(("rdzvBackend", "rdzvHost", "rdzvId"), schemas.STRING),
-        "rdzvConf": schemas.list_of(
-            schemas.record(dict.fromkeys(("key", "value"), schemas.STRING))
-        ),
+        **schemas.strings("rdzvBackend", "rdzvHost", "rdzvId"),
+        "rdzvConf": schemas.list_of(schemas.record(schemas.strings("key", "value"))),
         "standalone": schemas.BOOLEAN,
-        "metrics": schemas.list_of(_METRIC),
+        "metrics": schemas.list_of(schemas.ANY_OBJECT),
     }
 )
 

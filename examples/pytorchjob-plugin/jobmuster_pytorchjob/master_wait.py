@@ -29,7 +29,7 @@ _SCRIPT = (
 def containers(options: Mapping[str, str], master: str) -> list[Json]:
     image, tries = options[IMAGE.name], options[TRIES.name]
     if not re.fullmatch("[1-9][0-9]*", tries):
-        raise InvalidSpec(f"--{TRIES.name}", "must be a positive integer")
+        TRIES.read(options).refuse("must be a positive integer")
     if text := options[TEMPLATE.name]:
         return _fill(text, {"InitContainerImage": image, "MaxTries": tries, "MasterAddr": master})
     container = {

@@ -19,7 +19,6 @@ def application_kind(reads: Sequence[Access]) -> Kind:
             Column("Version", ".spec.descriptor.version"),
             Column("Owner", ".spec.addOwnerRef", "boolean"),
             Column("Ready", ".status.componentsReady"),
-            Column("Age", ".metadata.creationTimestamp", "date"),
         ],
         short_names=["app"],
         categories=["all"],

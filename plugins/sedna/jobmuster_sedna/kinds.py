@@ -22,7 +22,6 @@ _NAME = {**STRING, "minLength": 1}
 _REFERENCE = record({"name": _NAME}, "name")
 _PAIRS = list_of(record({"key": STRING, "value": STRING}, "key", "value"))
 _STORED = {"url": STRING, "format": STRING, "credentialName": STRING}
-_AGE = Column("Age", ".metadata.creationTimestamp", "date")
 _ACTIVE = Column("Active", ".status.active", "integer")
 _FAILED = Column("Failed", ".status.failed", "integer")
 
@@ -37,7 +36,7 @@ def _model() -> Kind:
     return Kind(
         resource=MODEL,
         schema=record({"spec": spec, "status": status}, "spec"),
-        columns=[Column("Format", ".spec.format"), _AGE],
+        columns=[Column("Format", ".spec.format")],
     )
 
 
@@ -50,7 +49,6 @@ def _dataset() -> Kind:
         columns=[
             Column("Node", ".spec.nodeName"),
             Column("Samples", ".status.numberOfSamples", "integer"),
-            _AGE,
         ],
     )
 
@@ -77,7 +75,7 @@ def _federated_job() -> Kind:
         schema=_workload(
             federated_spec.MAX_NAME, record(spec, "aggregationWorker", "trainingWorkers"), status
         ),
-        columns=[Column("Phase", ".status.phase"), _ACTIVE, _FAILED, _AGE],
+        columns=[Column("Phase", ".status.phase"), _ACTIVE, _FAILED],
         short_names=["fl"],
         is_job=True,
         owns=_owned(POD, SERVICE),
@@ -109,7 +107,7 @@ def _inference_service() -> Kind:
     return Kind(
         resource=INFERENCE_SERVICE,
         schema=_workload(inference_spec.MAX_NAME, record(spec, *spec), status),
-        columns=[Column("State", ".status.conditions[-1:].type"), _ACTIVE, _FAILED, _AGE],
+        columns=[Column("State", ".status.conditions[-1:].type"), _ACTIVE, _FAILED],
         short_names=["ji"],
         owns=_owned(DEPLOYMENT, SERVICE, AUTOSCALER),
         reads=[Access(MODEL), Access(SECRET)],
