@@ -75,7 +75,7 @@ def _facts() -> Json:
             "wrappableJobs": [_entry(job) for job in jobs],
         }
     (application,) = Registry.load(["application"]).kinds()
-    read, own = (list(access.verbs) for access in application.reads if access.resource is None)
+    read, own = (list(access.verbs) for access in application.access if access.resource is None)
     return {
         "plugins": plugins,
         "electionRules": rbac.election_rules(),

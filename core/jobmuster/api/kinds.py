@@ -74,6 +74,7 @@ class Access:
     resource: Resource | None
     """None stands for every resource."""
     verbs: Sequence[str] = ("get", "list", "watch")
+    subresource: str = ""
 
 
 @frozen(kw_only=True)
@@ -97,7 +98,7 @@ class Kind:
     finalizer: str = ""
     """See `Plan.finalizer`. An object that carries it is still planned while being deleted."""
     owns: Sequence[Owned] = ()
-    reads: Sequence[Access] = ()
+    access: Sequence[Access] = ()
     """What the plugin reads through the view, co-owns, or touches in a task."""
     name_label: str = ""
     """The label on each child whose value is its owner's name."""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from jobmuster.api.kinds import Access, Kind
-from jobmuster.api.resources import NODE, POD, Json, Resource
+from jobmuster.api.resources import NODE, POD, Json
 from jobmuster.kube.events import EVENT
 from jobmuster.kube.lease import LEASE
 from jobmuster.placement.cluster import LIMIT_RANGE, PRIORITY_CLASS, RUNTIME_CLASS, TOPOLOGIES
@@ -45,11 +45,11 @@ def user_rules(registry: Registry) -> dict[str, list[Json]]:
     """What the standard roles `view` and `edit` gain. Status is the controller's to write."""
     view, edit = [], []
     for kind in registry.kinds():
-        view += [Access(kind.resource), Access(_subresource(kind.resource, "status"), ("get",))]
+        view += [Access(kind.resource), Access(kind.resource, ("get",), "status")]
         edit.append(Access(kind.resource, (*WRITE, "deletecollection")))
         if kind.scale:
-            view.append(Access(_subresource(kind.resource, "scale"), ("get",)))
-            edit.append(Access(_subresource(kind.resource, "scale"), ("update", "patch")))
+            view.append(Access(kind.resource, ("get",), "scale"))
+            edit.append(Access(kind.resource, ("update", "patch"), "scale"))
     return {"view": _rules(view), "edit": _rules(edit)}
 
 
@@ -79,18 +79,14 @@ def _object(kind: str, metadata: Json, **fields: object) -> Json:
 
 def _accesses(kind: Kind) -> Iterator[Access]:
     yield Access(kind.resource, (*READ, "patch"))
-    yield Access(_subresource(kind.resource, "status"), ("patch",))
+    yield Access(kind.resource, ("patch",), "status")
     if kind.is_job:
         yield Access(kind.resource, ("delete",))
-    if kind.owns or any("patch" in access.verbs for access in kind.reads):
+    if kind.owns or any("patch" in access.verbs for access in kind.access):
         # OwnerReferencesPermissionEnforcement asks this of whoever sets blockOwnerDeletion.
-        yield Access(_subresource(kind.resource, "finalizers"), ("update",))
+        yield Access(kind.resource, ("update",), "finalizers")
     yield from (Access(owned.resource, (*READ, *WRITE)) for owned in kind.owns)
-    yield from kind.reads
-
-
-def _subresource(resource: Resource, name: str) -> Resource:
-    return Resource(resource.api_version, resource.kind, f"{resource.plural}/{name}")
+    yield from kind.access
 
 
 def _policy_rule(policy: Json) -> Json:
@@ -108,7 +104,8 @@ def _rules(accesses: Iterable[Access]) -> list[Json]:
     verbs: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for access in accesses:
         resource = access.resource
-        verbs[(resource.group, resource.plural) if resource else ("*", "*")].update(access.verbs)
+        group, plural = (resource.group, resource.plural) if resource else ("*", "*")
+        verbs[group, f"{plural}/{access.subresource}".rstrip("/")].update(access.verbs)
     plurals: defaultdict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
     for (group, plural), granted in sorted(verbs.items()):
         plurals[group, tuple(sorted(granted))].append(plural)

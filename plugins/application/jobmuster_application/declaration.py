@@ -10,7 +10,7 @@ APPLICATION = Resource("app.k8s.io/v1beta1", "Application", "applications")
 _APPROVAL = {"api-approved.kubernetes.io": "https://github.com/kubernetes-sigs/application/pull/2"}
 
 
-def application_kind(reads: Sequence[Access]) -> Kind:
+def application_kind(access: Sequence[Access]) -> Kind:
     return Kind(
         resource=APPLICATION,
         schema=schemas.record({"spec": _spec(), "status": _status()}),
@@ -23,7 +23,7 @@ def application_kind(reads: Sequence[Access]) -> Kind:
         short_names=["app"],
         categories=["all"],
         crd_annotations=_APPROVAL,
-        reads=reads,
+        access=access,
         component="application-controller",
     )
 

@@ -51,7 +51,7 @@ def jobmuster_kinds(
         is_managed=is_managed,
         finalizer=FINALIZER,
         owns=[Owned(r, adopt=False, optional=True) for r in dict.fromkeys([POD, *allowed])],
-        reads=[Access(NODE)] if settings.autopilot.monitors else [],
+        access=[Access(NODE)] if settings.autopilot.monitors else [],
         name_label=NAME_LABEL,
         component="appwrappers",
     )

@@ -1,7 +1,5 @@
 """The four kinds and their schemas."""
 
-from attrs import evolve
-
 from jobmuster import POD, SECRET, SERVICE, Access, Column, Json, Kind, Owned, Resource, schemas
 from jobmuster_sedna import federated_spec, inference_spec
 from jobmuster_sedna.resources import (
@@ -79,7 +77,7 @@ def _federated_job() -> Kind:
         short_names=["fl"],
         is_job=True,
         owns=_owned(POD, SERVICE),
-        reads=[*_reported(MODEL), *_reported(DATASET), Access(SECRET)],
+        access=[*_reported(MODEL), *_reported(DATASET), Access(SECRET)],
         name_label=label(FEDERATED_JOB.kind, "name"),
         component="FederatedLearning-controller",
     )
@@ -110,7 +108,7 @@ def _inference_service() -> Kind:
         columns=[Column("State", ".status.conditions[-1:].type"), _ACTIVE, _FAILED],
         short_names=["ji"],
         owns=_owned(DEPLOYMENT, SERVICE, AUTOSCALER),
-        reads=[Access(MODEL), Access(SECRET)],
+        access=[Access(MODEL), Access(SECRET)],
         name_label=label(INFERENCE_SERVICE.kind, "name"),
         component="jointinferenceservice-controller",
     )
@@ -137,5 +135,4 @@ def _owned(*resources: Resource) -> list[Owned]:
 
 
 def _reported(resource: Resource) -> list[Access]:
-    status = evolve(resource, plural=f"{resource.plural}/status")
-    return [Access(resource), Access(status, ("patch",))]
+    return [Access(resource), Access(resource, ("patch",), "status")]
