@@ -1,7 +1,8 @@
 """Which plugin answers for which kind."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
@@ -21,6 +22,7 @@ from jobmuster.api.topology import TopologyRequest
 from jobmuster.api.view import View
 from jobmuster.placement.annotations import read_request
 from jobmuster.runtime import builtin
+from jobmuster.runtime.conformance import check_shape
 from jobmuster.runtime.inputs import Inputs
 from jobmuster.runtime.plugins import PLAN, Broken, Plugin, PluginError, load_plugins
 from jobmuster.runtime.results import (
@@ -93,30 +95,34 @@ class Registry:
     def podsets(self, obj: Json) -> Sequence[PodSet]:
         if (plugin := self._describer(obj)) is None:
             return ()
-        podsets = plugin.many("jobmuster_podsets", PodSet, obj=obj, view=self)
-        plugin.check("jobmuster_podsets", podsets_problem(podsets))
+        with self._blaming(obj):
+            podsets = plugin.many("jobmuster_podsets", PodSet, obj=obj, view=self)
+            plugin.check("jobmuster_podsets", podsets_problem(podsets))
         return podsets
 
     def rank_ordering(self, obj: Json) -> Sequence[RankOrdering]:
         if (plugin := self._describer(obj)) is None:
             return ()
-        return plugin.many(
-            "jobmuster_rank_ordering", RankOrdering, obj=obj, podsets=self.podsets(obj), view=self
-        )
+        hook, podsets = "jobmuster_rank_ordering", self.podsets(obj)
+        with self._blaming(obj):
+            return plugin.many(hook, RankOrdering, obj=obj, podsets=podsets, view=self)
 
     def topology_request(self, obj: Json, podset: PodSet) -> TopologyRequest | None:
         plugin, hook = self._describer(obj), "jobmuster_topology_request"
-        own = plugin and plugin.one(hook, TopologyRequest, obj=obj, podset=podset, view=self)
+        with self._blaming(obj):
+            own = plugin and plugin.one(hook, TopologyRequest, obj=obj, podset=podset, view=self)
         return own or read_request(Field.named(podset.template, podset.path), podset.count)
 
     def health(self, obj: Json) -> Health | None:
         plugin = self._describer(obj)
-        return plugin.one("jobmuster_health", Health, obj=obj) if plugin else None
+        with self._blaming(obj):
+            return plugin.one("jobmuster_health", Health, obj=obj) if plugin else None
 
     def plan(self, obj: Json, view: View) -> Plan:
         plugin, kind = self._kinds[_group_kind(obj)]
-        plan = plugin.one(PLAN, Plan, obj=obj, view=view) or Plan()
-        plugin.check(PLAN, plan_problem(plan, kind))
+        with self._blaming(obj):
+            plan = plugin.one(PLAN, Plan, obj=obj, view=view) or Plan()
+            plugin.check(PLAN, plan_problem(plan, kind))
         if not plan.children:
             return plan
         inputs = plugin.inputs(obj)
@@ -125,6 +131,16 @@ class Registry:
             for c in plan.children
         ]
         return evolve(plan, children=children)
+
+    @contextmanager
+    def _blaming(self, obj: Json) -> Iterator[None]:
+        """A hook that trips over what its own schema forbids is not at fault; the object is."""
+        try:
+            yield
+        except PluginError:
+            if kind := self.kind_of(obj):
+                check_shape(Field(obj), kind.schema)
+            raise
 
     def _describer(self, obj: Json) -> Plugin | None:
         key = _group_kind(obj)

@@ -19,6 +19,8 @@ def build(
     built = Field(clone(component.template.value), component.template.path)
     # A template that was copied from a live object has fields that no new one may have.
     metadata = built["metadata"].mapping()
+    for key in ("labels", "annotations"):
+        built["metadata"][key].strings()
     built.value["metadata"] = {key: metadata[key] for key in _KEPT_METADATA if key in metadata}
     built.value["metadata"]["name"] = component.name
     for place, podset in enumerate(podsets):
