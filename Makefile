@@ -4,17 +4,21 @@ BIN := $(VENV)/bin
 DIST ?= dist/jobmuster
 PACKER := $(VENV)-dist
 
-.PHONY: demo test e2e lint pin generate dist bench
+.PHONY: demo test e2e chaos lint pin generate dist bench
 
 demo: $(VENV)/installed
 	$(BIN)/jobmuster demo
 
 test: $(VENV)/installed
-	$(BIN)/pytest -q -n 2 --dist loadfile -m 'not e2e'
+	$(BIN)/pytest -q -n 2 --dist loadfile -m 'not e2e and not chaos'
 
 # Real frameworks, SDKs, installers and builds.
 e2e: $(VENV)/installed
 	$(BIN)/pytest -q -m e2e
+
+# Every fault, of which `make test` tries a sample. See docs/reliability.md.
+chaos: $(VENV)/installed
+	$(BIN)/pytest -q -s -m chaos
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

@@ -53,6 +53,9 @@ class Running:
         pool.shutdown(wait=False)
         self._ask_to_stop = started.result(30)
 
+    def has_ended(self) -> bool:
+        return self._outcome.done()
+
     def stop(self) -> None:
         """Raises whatever the manager died of."""
         if not self._outcome.done():

@@ -63,6 +63,14 @@ class Controller:
         """Whether the objects of the kind itself have been listed, or cannot be."""
         return self._watches.owners.synced.is_set() or self._watches.owners.error is not None
 
+    def due_in(self) -> float:
+        """Seconds until the next pass, unless something changes; 0 while there is work."""
+        return self._queue.due_in() if self.is_synced else 0
+
+    def wake_all(self) -> None:
+        for obj in self._watches.owners.objects():
+            self._queue.add((obj["metadata"]["namespace"], obj["metadata"]["name"]))
+
     async def run(self) -> None:
         """Runs until cancelled. If one of its tasks dies, this raises."""
         async with asyncio.TaskGroup() as tasks:

@@ -77,7 +77,7 @@ class Manager:
         self._placer = Placer(client, settings.placement, self._knows_all_objects)
         self._won_at: list[float] = []
         self._identity = f"{socket.gethostname()}_{uuid.uuid4()}"
-        self._controllers: list[Controller] = []
+        self.controllers: list[Controller] = []
         self._leases: list[Lease] = []
         self._has_started = self._is_stopping = False
 
@@ -95,7 +95,7 @@ class Manager:
                 self._is_stopping = True
                 with suppress(TimeoutError):
                     async with asyncio.timeout(DRAIN_TIMEOUT):
-                        await asyncio.gather(*(c.drain() for c in self._controllers))
+                        await asyncio.gather(*(c.drain() for c in self.controllers))
                 for task in tasks:
                     task.cancel()
             releases = (lease.release() for lease in self._leases)
@@ -160,7 +160,7 @@ class Manager:
             controller = Controller(
                 services, kind, plugin.name, settings.namespace, settings.workers
             )
-            self._controllers.append(controller)
+            self.controllers.append(controller)
             group.create_task(controller.run())
             # A policy can depend on the other plugins, so the command names them all.
             command = install_command(*(p.name for p in registry.plugins))
@@ -177,7 +177,7 @@ class Manager:
         is_taking_over = 0 < len(self._won_at) < len(self._leases) and (
             time.monotonic() - self._won_at[-1] < TAKEOVER_SPREAD
         )
-        return not is_taking_over and all(c.has_listed for c in self._controllers)
+        return not is_taking_over and all(c.has_listed for c in self.controllers)
 
     def _lease(self, work: str) -> Lease | None:
         election = self._settings.election
@@ -201,6 +201,6 @@ class Manager:
 
     def _readiness(self) -> tuple[int, bytes]:
         """A standby is ready, or a rolling update would wait for it for ever."""
-        if self._has_started and all(c.is_synced for c in self._controllers):
+        if self._has_started and all(c.is_synced for c in self.controllers):
             return 200, b"ok\n"
         return 503, b"caches are not yet synced\n"

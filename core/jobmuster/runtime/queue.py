@@ -1,6 +1,7 @@
 """A queue of keys: each waits at most once, and is worked on by at most one worker."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
@@ -30,6 +31,13 @@ class WorkQueue(Generic[K]):
 
     def __len__(self) -> int:
         return self._ready.qsize()
+
+    def due_in(self) -> float:
+        """Seconds until a key is next worked on; 0 while one is."""
+        if self._wanted or self._running:
+            return 0
+        when = min((timer.when() for timer in self._timers.values()), default=math.inf)
+        return max(when - asyncio.get_running_loop().time(), 0)
 
     def add(self, key: K) -> None:
         """A key that is being worked on runs once more afterwards."""

@@ -40,6 +40,8 @@ class ControlPlane:
         self.ca_file = self.pki.ca
         self.daemons = Daemons(directory)
         self._bin_dir = bin_dir
+        # Our nodes send no heartbeat, which also suits a laptop that sleeps.
+        self._controllers = "*,-node-lifecycle-controller"
         self._api_server_flags = api_server_flags
         self._api_server_command: list[str] = []
 
@@ -70,8 +72,13 @@ class ControlPlane:
         self._api_server_command = [*self._api_flags(etcd_url, port), *self._api_server_flags]
         self._run_api_server()
 
-    def start_controllers(self) -> None:
-        """Start the scheduler and the controller manager, and wait until the latter acts."""
+    def start_controllers(self, only: Sequence[str] = ()) -> None:
+        """Start the scheduler and the controller manager, and wait until the latter acts.
+
+        `only` names the manager's controllers to run, if not all.
+        """
+        if only:
+            self._controllers = ",".join([*only, "serviceaccount-controller"])
         self._run("kube-scheduler", self._client_flags())
         self._run_controller_manager()
         self.daemons.wait_until_ready(
@@ -117,8 +124,7 @@ class ControlPlane:
             *self._client_flags(),
             f"--service-account-private-key-file={self.pki.key('service-accounts')}",
             f"--root-ca-file={self.ca_file}",
-            # Our nodes send no heartbeat, which also suits a laptop that sleeps.
-            "--controllers=*,-node-lifecycle-controller",
+            f"--controllers={self._controllers}",
             # It creates this folder, by default under /usr.
             f"--flex-volume-plugin-dir={self.directory / 'volume-plugins'}",
         ]

@@ -1,0 +1,16 @@
+import pytest
+
+from jobmuster.testing import Cluster, running_control_plane
+from tests.chaos.lives import CONTROLLERS, SHARED_NODES, node
+
+
+@pytest.fixture(scope="module")
+def plane():
+    """Private, since lives add nodes. Its collector starts after the CRDs, and so knows them."""
+    with running_control_plane(bare=True) as plane:
+        with Cluster(plane, "default") as cluster:
+            cluster.install_crds()
+            for name in SHARED_NODES:
+                cluster.create(node(name))
+        plane.start_controllers(CONTROLLERS)
+        yield plane

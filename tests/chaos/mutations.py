@@ -1,0 +1,199 @@
+"""Valid objects of every kind at points in their lives, and ways to spoil them."""
+
+from contextlib import suppress
+from copy import copy
+from datetime import UTC, datetime
+from functools import cache
+
+import orjson
+
+from jobmuster import POD, InvalidSpec, clone, is_terminating
+from jobmuster.control.owner import STATE
+from jobmuster.placement.annotations import REQUIRED
+from jobmuster.placement.gang import describe_gang
+from jobmuster.placement.offline import SavedCluster
+from jobmuster.placement.record import ASSIGNMENT, Assignment, format_assignment, read_assignment
+from jobmuster.runtime import offline
+from jobmuster.runtime.registry import Registry
+from jobmuster.testing import Simulation
+from tests.application import builders as application
+from tests.chaos.lives import HOST, node, wrapper_of
+from tests.sedna import builders as sedna
+from tests.tfjob.builders import replicas, tfjob
+
+REMOVE = object()
+JUNK = [
+    *(REMOVE, None, True, 0, -1, 1.5, 2**63 - 1),
+    *("", "x", "-1", "9" * 5000, "²", "a/b\n\x1b[2J{}%s", "9999-12-31T23:59:59Z"),
+    *([], [None], ["x"], [{}], [[]], {}, {"x": None}, {"x": {"x": []}}),
+]
+JSON_ANNOTATIONS = (STATE, ASSIGNMENT)
+"""These are spoilt from within as well."""
+
+
+def training_job():
+    container = {
+        "env": [{"name": "A", "value": "b"}],
+        "ports": [{"name": "tfjob-port", "containerPort": 1}],
+        "resources": {"requests": {"cpu": "1"}, "limits": {"memory": "1Gi"}},
+    }
+    role = replicas(2, "ExitCode", pod={"priorityClassName": "high"}, **container)
+    role["template"]["metadata"] = {"labels": {"a": "b"}, "annotations": {REQUIRED: HOST}}
+    policy = {
+        "backoffLimit": 2,
+        "activeDeadlineSeconds": 600,
+        "ttlSecondsAfterFinished": 600,
+        "cleanPodPolicy": "Running",
+        "suspend": False,
+        "schedulingPolicy": {"minAvailable": 1, "minResources": {"cpu": "1"}},
+    }
+    return tfjob(Worker=role, run_policy=policy, annotations={"jobmuster.dev/restart-scope": "job"})
+
+
+def wrapper():
+    pod = application.component("Pod", "pod", **sedna.template("cloud"))
+    batch = application.component(
+        "Job", "batch", "batch/v1", spec={"parallelism": 2, "template": sedna.template("cloud")}
+    )
+    manifest = wrapper_of(pod, batch, tfjob(), retryLimit="1", failureGracePeriodDuration="0s")
+    first = manifest["spec"]["components"][0]
+    first["podSets"] = [{"path": "template", "replicas": 1}]
+    first["podSetInfos"] = [{"labels": {"a": "b"}, "nodeSelector": {"a": "b"}, "tolerations": []}]
+    return manifest
+
+
+def app():
+    manifest = application.application("kubeflow.org:TFJob", ":Service", addOwnerRef=True)
+    expressions = [{"key": "app", "operator": "In", "values": ["shop"]}]
+    manifest["spec"]["selector"] = {"matchLabels": {"app": "shop"}, "matchExpressions": expressions}
+    job = Simulation(training_job(), registry=registry())
+    job.edit({"metadata": {"labels": application.LABELS}})
+    job.start()
+    return manifest, [job.obj, stored(application.service("front"))]
+
+
+def stored(manifest):
+    return offline.as_submitted(manifest, "default", datetime.now(UTC))
+
+
+@cache
+def registry():
+    return Registry.load()
+
+
+@cache
+def samples():
+    """By kind: a manifest, and the other objects that it reads."""
+    sources = [sedna.model(url="s3://a/b.pb", credentialName="keys"), *sedna.references()[1:]]
+    sources = [*map(stored, sources), stored(sedna.secret())]
+    scaled = {"hpa": {"maxReplicas": 2, "minReplicas": 1}}
+    pairs = [
+        (training_job(), []),
+        (wrapper(), []),
+        app(),
+        (sedna.job(), sources),
+        (sedna.service(edge=scaled), sources),
+        (sedna.model(), []),
+        (sedna.dataset("data"), []),
+    ]
+    return {manifest["kind"]: (manifest, others) for manifest, others in pairs}
+
+
+@cache
+def moments(kind):
+    """Paused simulations: new, running, after a pod's success, and after a failure."""
+    manifest, others = samples()[kind]
+    sim = Simulation(manifest, registry=registry(), others=others)
+    new = fork(sim)
+    new.obj, new._children = stored(manifest), {resource: {} for resource in sim._children}
+    found = [new]
+    if POD in sim._children and sim.pods:
+        placed = Assignment({("worker", 0): "cloud", ("worker", 1): "cloud"})
+        text = format_assignment(sim.obj["metadata"]["uid"], placed)
+        sim.edit({"metadata": {"annotations": {ASSIGNMENT: text}}})
+        sim.start()
+        for name, code in zip(sorted(sim.pods, reverse=True), (0, 137), strict=False):
+            found.append(fork(sim))
+            sim.exit(name, code)
+    return [*found, fork(sim)]
+
+
+def fork(sim):
+    twin = copy(sim)
+    twin.obj, twin.others, twin.events = clone(sim.obj), clone(sim.others), []
+    twin._children = {resource: clone(found) for resource, found in sim._children.items()}
+    twin._departed = {}
+    return twin
+
+
+def paths(value, path=()):
+    if path and path[-1] in JSON_ANNOTATIONS:
+        value = orjson.loads(value)
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield (*path, key)
+            yield from paths(value[key], (*path, key))
+
+
+def open_paths(obj):
+    """All that a CRD with no schema lets a user change."""
+    return [
+        path
+        for path in paths(obj)
+        if path[0] in ("spec", "status")
+        or (path[:2] == ("metadata", "annotations") and len(path) > 2)
+    ]
+
+
+def spoil(value, path, junk):
+    """A copy with junk at the path, if that is still there. An annotation stays a string."""
+    if path[:2] == ("metadata", "annotations") and len(path) == 3 and junk is not REMOVE:
+        junk = junk if isinstance(junk, str) else orjson.dumps(junk).decode()
+    with suppress(LookupError, TypeError, ValueError):
+        return _with(value, path, junk)
+    return value
+
+
+def _with(value, path, junk):
+    key, result = path[0], copy(value)
+    if len(path) > 1 and key in JSON_ANNOTATIONS:
+        result[key] = orjson.dumps(_with(orjson.loads(value[key]), path[1:], junk)).decode()
+    elif len(path) > 1:
+        result[key] = _with(value[key], path[1:], junk)
+    elif junk is REMOVE:
+        del result[key]
+    else:
+        result[key] = clone(junk)
+    return result
+
+
+def targets(sim):
+    """Each is the index of another object, or None for the object itself, and a path in it."""
+    objects = {None: sim.obj, **dict(enumerate(sim.others))}
+    custom = {index: obj for index, obj in objects.items() if registry().kind_of(obj)}
+    return [(index, path) for index, obj in custom.items() for path in open_paths(obj)]
+
+
+def spoilt(sim, changes):
+    sim = fork(sim)
+    for (index, path), junk in changes:
+        if index is None:
+            sim.obj = spoil(sim.obj, path, junk)
+        else:
+            sim.others[index] = spoil(sim.others[index], path, junk)
+    return sim
+
+
+def exercise(sim):
+    """Calls every hook as the controller would. Only InvalidSpec may come of it."""
+    with suppress(InvalidSpec):
+        registry().health(sim.obj)
+    with suppress(InvalidSpec):
+        if gang := describe_gang(registry(), sim.obj):
+            SavedCluster([node("cloud")], [HOST], None).place(gang, "default")
+    read_assignment(sim.obj)
+    with suppress(InvalidSpec):
+        sim.settle()
+        sim.advance(3600)
+        if sim.obj["metadata"].get("finalizers") and not is_terminating(sim.obj):
+            sim.edit({"metadata": {"deletionTimestamp": "2030-01-01T00:00:00Z"}})

@@ -1,0 +1,118 @@
+"""Malformed objects for every installed plugin."""
+
+import logging
+import random
+import time
+from collections import Counter
+
+import orjson
+import pytest
+from attrs import evolve
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from jobmuster import InvalidSpec, schemas
+from jobmuster.placement.placer import PlacementSettings
+from jobmuster.runtime.crds import definition
+from jobmuster.runtime.manager import Settings
+from jobmuster.runtime.plugins import PluginError
+from jobmuster.runtime.registry import Registry
+from jobmuster.testing import Cluster, FaultProxy, Simulation, running_control_plane, wait_for
+from tests.chaos.lives import HOST, node
+from tests.chaos.mutations import JUNK, exercise, moments, registry, samples, spoilt, targets
+from tests.chaos.restarting import Restarting
+from tests.runtime import bundles
+from tests.runtime.harness import WRITES, Running
+
+KINDS = [kind.resource.kind for kind in registry().kinds()]
+ANYTHING = st.sampled_from(JUNK) | st.text() | st.integers(-(2**63), 2**63 - 1)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@settings(derandomize=True, deadline=None, database=None, max_examples=100)
+@given(data=st.data())
+def test_junk_gives_a_plan_or_names_a_field(kind, data):
+    sim = moments(kind)[data.draw(st.integers(0, len(moments(kind)) - 1))]
+    change = st.tuples(st.sampled_from(targets(sim)), ANYTHING)
+    exercise(spoilt(sim, data.draw(st.lists(change, min_size=1, max_size=3))))
+
+
+@pytest.mark.chaos
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_of_junk_in_each_field_gives_a_plan_or_names_a_field(kind):
+    cases = [(sim, t, junk) for sim in moments(kind) for t in targets(sim) for junk in JUNK]
+    for sim, target, junk in cases:
+        try:
+            exercise(spoilt(sim, [(target, junk)]))
+        except Exception as error:
+            error.add_note(f"with {junk!r:.40} at {target}")
+            raise
+    print(f"\n{kind}: {len(cases)} malformed objects")
+
+
+@pytest.mark.parametrize(
+    ("spec", "error", "message"),
+    [
+        ({"times": ["2030-01-01T00:00:00Z"]}, PluginError, "raised ZeroDivisionError"),
+        ({}, InvalidSpec, "spec.times: is required"),
+        ({"times": {}}, InvalidSpec, "spec.times: must be a list"),
+        ({"times": [None]}, InvalidSpec, r"spec.times\[0\]: must not be null"),
+        ({"times": ["9999-01-01T00:00:00Z"]}, InvalidSpec, "before the year 9000"),
+    ],
+)
+def test_a_hook_that_raises_is_at_fault_only_if_the_object_fits_its_schema(spec, error, message):
+    times = schemas.record({"times": schemas.list_of(schemas.TIME)}, "times")
+    kind = evolve(bundles.BUNDLE_KIND, schema=schemas.record({"spec": times}))
+    plugin = bundles.plugin("bundles", kind, plan=lambda: 1 / 0)
+    with pytest.raises(error, match=message):
+        Simulation(bundles.bundle(**spec), registry=Registry([plugin]))
+
+
+def submit(cluster, sim, name):
+    """Stores the object and its status. Its annotations get its UID, so that they are believed."""
+    obj, metadata = sim.obj, sim.obj["metadata"]
+    created = cluster.create({**obj, "metadata": {"name": name}})
+    text = orjson.dumps(metadata.get("annotations", {})).decode()
+    annotations = orjson.loads(text.replace(metadata["uid"], created["metadata"]["uid"]))
+    resource = cluster.resource_of(obj)
+    cluster.patch(resource, name, {"metadata": {"annotations": annotations}})
+    if "status" in obj:
+        cluster.patch(resource, name, {"status": obj["status"]}, "status")
+
+
+@pytest.mark.parametrize("each", [4, pytest.param(60, marks=pytest.mark.chaos)])
+def test_stored_junk_harms_no_other_job_and_makes_no_hot_loop(tmp_path, caplog, each):
+    chance, anything = random.Random(each), bundles.BUNDLE_KIND.schema
+    with (
+        running_control_plane(bare=True) as plane,
+        Cluster(plane) as cluster,
+        FaultProxy(plane.server, plane.ca_file, plane.token, tmp_path) as proxy,
+    ):
+        cluster.install_crds([definition(evolve(k, schema=anything)) for k in registry().kinds()])
+        cluster.create(node("cloud"))
+        for other in samples()["FederatedLearningJob"][1]:
+            cluster.create({**other, "metadata": {**other["metadata"], "namespace": "", "uid": ""}})
+        for kind in KINDS:
+            for number in range(each):
+                sim = chance.choice(moments(kind))
+                own = [target for target in targets(sim) if target[0] is None]
+                changes = [(target, chance.choice(JUNK)) for target in chance.sample(own, 2)]
+                submit(cluster, spoilt(sim, changes), f"{kind.lower()}-{number}")
+        placement = PlacementSettings(levels=[HOST])
+        running = Running(proxy.kubeconfig, registry(), Settings(placement=placement), 32)
+        try:
+            job = Restarting(cluster, proxy)
+            job.fail()
+            job.finish()
+            # Refused writes are retried ever more slowly, so a loop alone has no pause.
+            wait_for(lambda: time_since_last(proxy.requests(WRITES)) > 1, timeout=120)
+        finally:
+            running.stop()
+    assert [r.getMessage() for r in caplog.records if r.levelno >= logging.ERROR] == []
+    repeats = Counter((r.path, r.body) for r in proxy.requests(WRITES, "^(?!.*/events)"))
+    assert max(repeats.values()) < 20, repeats.most_common(1)
+
+
+def time_since_last(requests):
+    return time.monotonic() - requests[-1].time
