@@ -1,6 +1,7 @@
 import asyncio
 
 import pytest
+import uvloop
 
 from jobmuster.runtime.queue import WorkQueue, backoff
 
@@ -54,3 +55,13 @@ async def test_failures_are_counted_for_each_key_until_it_succeeds():
     queue.succeed("a")
     assert queue.retry("a") == 1
     assert {await queue.get(), await queue.get()} == {"a", "b"}
+
+
+def test_a_key_can_be_woken_twice_at_once_on_the_controllers_own_loop():
+    async def wake_twice():
+        queue = WorkQueue()
+        queue.add_after("a", 0)
+        queue.add_after("a", 0)
+        return queue.due_in(), await queue.get()
+
+    assert uvloop.run(wake_twice()) == (0, "a")

@@ -26,7 +26,8 @@ class WorkQueue(Generic[K]):
         self._ready: asyncio.Queue[K] = asyncio.Queue()
         self._wanted: dict[K, float] = {}
         self._running: set[K] = set()
-        self._timers: dict[K, asyncio.TimerHandle] = {}
+        # uvloop's handle for a time that has already come cannot tell that time.
+        self._timers: dict[K, tuple[float, asyncio.Handle]] = {}
         self._failures: dict[K, int] = {}
 
     def __len__(self) -> int:
@@ -36,7 +37,7 @@ class WorkQueue(Generic[K]):
         """Seconds until a key is next worked on; 0 while one is."""
         if self._wanted or self._running:
             return 0
-        when = min((timer.when() for timer in self._timers.values()), default=math.inf)
+        when = min((due for due, _ in self._timers.values()), default=math.inf)
         return max(when - asyncio.get_running_loop().time(), 0)
 
     def add(self, key: K) -> None:
@@ -50,11 +51,12 @@ class WorkQueue(Generic[K]):
         """Of several delayed adds the earliest wins."""
         loop = asyncio.get_running_loop()
         when = loop.time() + delay
-        if timer := self._timers.get(key):
-            if timer.when() <= when:
+        if key in self._timers:
+            due, timer = self._timers[key]
+            if due <= when:
                 return
             timer.cancel()
-        self._timers[key] = loop.call_at(when, self._fire, key)
+        self._timers[key] = when, loop.call_at(when, self._fire, key)
 
     def retry(self, key: K) -> int:
         """Adds the key after a pause that grows with each failure. Returns their number."""
@@ -68,7 +70,8 @@ class WorkQueue(Generic[K]):
     def forget(self, key: K) -> None:
         """Drops the key's timer and failures, for an object that is gone."""
         self.succeed(key)
-        if timer := self._timers.pop(key, None):
+        if key in self._timers:
+            _, timer = self._timers.pop(key)
             timer.cancel()
 
     async def get(self) -> K:
