@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from jobmuster.cli.main import main
 from jobmuster.kube.manifests import MAX_BYTES, MAX_DUMP_BYTES, ManifestError, read_file
+from jobmuster.runtime import offline
 from tests.tfjob.builders import tfjob
 
 JOB = tfjob(PS=1, Worker=1)
@@ -119,6 +120,13 @@ def test_a_file_past_its_limit_is_not_read(tmp_path, start, size, is_dump, messa
         with pytest.raises(ManifestError, match=message):
             read_file(file, is_dump=is_dump)
         assert file.tell() <= 1024
+
+
+def test_a_short_file_cannot_ask_for_unbounded_output(tmp_path, monkeypatch):
+    monkeypatch.setattr(offline, "MAX_CHILDREN_BYTES", 2**20)
+    result = render(tmp_path, json.dumps(tfjob(Worker=500)))
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "TFJob/job: its children pass the limit of 1 MiB" in result.stderr
 
 
 def test_a_pipe_is_read_only_up_to_the_limit():

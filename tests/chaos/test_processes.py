@@ -133,8 +133,8 @@ def test_a_restart_of_the_api_server_costs_a_job_nothing(cluster, new_proxy):
         wait_for(lambda: hold.hits)
         cluster.control_plane.daemons.stop("kube-apiserver")
     cluster.control_plane.restart_api_server()
-    # One for each watch, whose backoff may have grown to its limit.
-    wait_for(lambda: controller.log().count(" again") >= 3, timeout=120)
+    # The backoff of each watch may have grown to its limit.
+    wait_for(lambda: len(proxy.requests("POST", "/pods")) > 2, timeout=120)
     job.finish()
     assert controller.returncode is None
     assert "Traceback" not in controller.log()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+import orjson
 from attrs import frozen
 
 from jobmuster.api.fields import Field
@@ -21,10 +22,12 @@ from jobmuster.runtime.registry import Registry
 from jobmuster.runtime.snapshot import Snapshot
 
 _MAX_PASSES = 20
+MAX_CHILDREN_BYTES = 256 * 2**20
+"""As JSON. Where each pod is told of every other, a few lines can describe many gigabytes."""
 
 
 class Rejected(Exception):
-    """The object would fail before it had any children."""
+    """The object would fail before it had any children, or they are too large to show."""
 
 
 @frozen
@@ -127,8 +130,11 @@ def render(
     gang = describe_gang(registry, obj) if plan.children else None
     if gang and gang.problem:
         raise gang.problem
-    children = []
+    children, size = [], 0
     for child in with_gates(plan, obj, gang).children:
         made = without_nulls(render_child(kind, obj, child))
-        children += [made, *render(registry, made, namespace, others).children]
+        family = [made, *render(registry, made, namespace, others).children]
+        if (size := size + len(orjson.dumps(family))) > MAX_CHILDREN_BYTES:
+            raise Rejected(f"its children pass the limit of {MAX_CHILDREN_BYTES >> 20} MiB")
+        children += family
     return Rendering(children, gang, health)
