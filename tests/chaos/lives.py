@@ -137,14 +137,13 @@ def placed_job():
         role["template"]["metadata"] = {"annotations": {REQUIRED: RACK}}
         cluster.create(tfjob(Worker=role, run_policy={"backoffLimit": 1}))
 
-    def delete(cluster):
-        cluster.delete(TFJOB, "job")
+    def clear(cluster):
+        acts.reap_pods(cluster)
         for host in hosts:
             cluster.delete(NODE, f"{cluster.namespace}-{host}")
 
-    def finish(cluster):
-        for index in (2, 1, 0):
-            acts.exit_pod(f"job-worker-{index}")(cluster)
+    def has_only_pods(seen):
+        return all(obj["kind"] == "Pod" for obj in seen.values())
 
     def in_rack(rack, **phases):
         def check(seen):
@@ -162,8 +161,9 @@ def placed_job():
         Step("edit", set_workers(3), lambda seen: seen[JOB]["metadata"]["generation"] == 3),
         Step("resume", suspend(False), in_rack("b", Pending=3)),
         Step("run again", acts.run_pods, running(3)),
-        Step("finish", finish, has_condition(JOB, "Succeeded")),
-        Step("delete", delete, is_collected),
+        Step("finish", acts.exit_pod("job-worker-0"), has_condition(JOB, "Succeeded")),
+        Step("delete", acts.delete(TFJOB, "job"), all_of(pods_are(Leaving=2), has_only_pods)),
+        Step("clear", clear, is_collected),
     ]
     settings = Settings(placement=PlacementSettings(levels=[RACK, HOST]))
     return Life("TFJob, placed", Registry.load(["tfjob"]), [POD, SERVICE], steps, settings)
@@ -219,26 +219,17 @@ def federated_job():
     key = "FederatedLearningJob/fl"
     edit = acts.edit(FEDERATED, "fl", {"spec": {"trainingWorkers": sedna.trainers("worker:2")}})
 
-    def pod_names(cluster):
-        return [pod["metadata"]["name"] for pod in cluster.list(POD)]
-
-    def lose(cluster):
-        cluster.delete(POD, pod_names(cluster)[-1])
-
-    def finish(cluster):
-        for name in pod_names(cluster):
-            acts.exit_pod(name)(cluster)
-
     steps = [
         Step("create", acts.create(sedna.job()), has_status(key, phase="Pending")),
         Step("supply", acts.create(*sedna.references()), pods_are(Pending=3)),
         Step("run", acts.run_pods, pods_are(Running=3)),
-        Step("lose a pod", lose, pods_are(Running=2, Leaving=1)),
+        Step("lose a pod", acts.delete(POD, "fl-train-1"), pods_are(Running=2, Leaving=1)),
         Step("reap", acts.reap_pods, pods_are(Running=2, Pending=1)),
         Step("edit", edit, lambda seen: any(map(is_terminating, seen.values()))),
         Step("reap again", acts.reap_pods, lambda s: not any(map(is_terminating, s.values()))),
         Step("run again", acts.run_pods, pods_are(Running=2)),
-        Step("finish", finish, has_status(key, phase="Succeeded")),
+        Step("train", acts.exit_pod("fl-train-0"), has_status(key, succeeded=1)),
+        Step("finish", acts.exit_pod("fl-aggregation-0"), has_status(key, phase="Succeeded")),
         Step("delete", acts.delete(FEDERATED, "fl"), is_collected),
     ]
     return sedna_life("FederatedLearningJob", [POD, SERVICE], steps)
