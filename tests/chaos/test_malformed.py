@@ -25,6 +25,7 @@ from tests.runtime import bundles
 from tests.runtime.harness import WRITES, Running
 
 KINDS = [kind.resource.kind for kind in registry().kinds()]
+STORED = 60
 ANYTHING = st.sampled_from(JUNK) | st.text() | st.integers(-(2**63), 2**63 - 1)
 
 
@@ -81,9 +82,9 @@ def submit(cluster, sim, name):
         cluster.patch(resource, name, {"status": obj["status"]}, "status")
 
 
-@pytest.mark.parametrize("each", [4, pytest.param(60, marks=pytest.mark.chaos)])
-def test_stored_junk_harms_no_other_job_and_makes_no_hot_loop(tmp_path, caplog, each):
-    chance, anything = random.Random(each), bundles.BUNDLE_KIND.schema
+@pytest.mark.chaos
+def test_stored_junk_harms_no_other_job_and_makes_no_hot_loop(tmp_path, caplog):
+    chance, anything = random.Random(STORED), bundles.BUNDLE_KIND.schema
     with (
         running_control_plane(bare=True) as plane,
         Cluster(plane) as cluster,
@@ -94,7 +95,7 @@ def test_stored_junk_harms_no_other_job_and_makes_no_hot_loop(tmp_path, caplog, 
         for other in samples()["FederatedLearningJob"][1]:
             cluster.create({**other, "metadata": {**other["metadata"], "namespace": "", "uid": ""}})
         for kind in KINDS:
-            for number in range(each):
+            for number in range(STORED):
                 sim = chance.choice(moments(kind))
                 own = [target for target in targets(sim) if target[0] is None]
                 changes = [(target, chance.choice(JUNK)) for target in chance.sample(own, 2)]

@@ -23,6 +23,7 @@ def status(code, reason):
     return {"kind": "Status", "status": "Failure", "code": code, "reason": reason}
 
 
+SLOW = pytest.mark.chaos
 EXPIRED = {"type": "ERROR", "object": status(410, "Expired")}
 
 
@@ -65,10 +66,12 @@ def test_cut_watches_resume_with_the_events_that_they_lost_and_no_list(harness):
     ("code", "body", "headers"),
     [
         pytest.param(200, EXPIRED, {}, id="410 in the stream"),
-        pytest.param(410, status(410, "Expired"), {}, id="410"),
-        pytest.param(429, status(429, "TooManyRequests"), {"Retry-After": "1"}, id="429"),
+        pytest.param(410, status(410, "Expired"), {}, id="410", marks=SLOW),
+        pytest.param(
+            429, status(429, "TooManyRequests"), {"Retry-After": "1"}, id="429", marks=SLOW
+        ),
         pytest.param(429, "<html>Slow down</html>", {}, id="429 from a balancer"),
-        pytest.param(500, status(500, "InternalError"), {}, id="500"),
+        pytest.param(500, status(500, "InternalError"), {}, id="500", marks=SLOW),
     ],
 )
 def test_a_failure_during_a_refused_watch_is_seen_afterwards(harness, code, body, headers):
@@ -151,7 +154,7 @@ def test_a_watch_that_dies_ends_the_controller(harness, monkeypatch):
     assert caught.group_contains(ZeroDivisionError)
 
 
-@pytest.mark.chaos
+@SLOW
 def test_half_dead_connections_are_given_up_within_the_watch_deadline(harness):
     start(harness)
     job = Restarting(harness.cluster, harness.proxy)
