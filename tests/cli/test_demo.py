@@ -77,6 +77,7 @@ def test_a_job_that_fails_shows_the_failed_pods_log(tmp_path: Path) -> None:
     assert "TFJob demo Failed" in output
 
 
+@pytest.mark.e2e
 def test_a_job_that_stalls_times_out(tmp_path: Path) -> None:
     with running_demo(tmp_path, "exec sleep 600", "--timeout=1") as process:
         output, _ = process.communicate()
@@ -90,6 +91,7 @@ def test_a_job_that_stalls_times_out(tmp_path: Path) -> None:
     [(signal.SIGINT, "Installing the CRDs"), (signal.SIGTERM, "| deaf to signals")],
     ids=["Ctrl-C at the start", "SIGTERM in mid-job"],
 )
+@pytest.mark.e2e
 def test_a_signal_leaves_nothing_behind(tmp_path: Path, number: int, moment: str) -> None:
     script = "trap '' TERM INT; echo deaf to signals; exec sleep 600"
     with running_demo(tmp_path, script) as process:

@@ -1,7 +1,9 @@
 """Counts may be written a moment late, but nothing that they rest on may be lost by that."""
 
 from jobmuster.api.objects import dig
-from tests.tfjob.builders import counts
+from jobmuster.control.owner import read_state
+from jobmuster.testing import Simulation
+from tests.tfjob.builders import counts, tfjob
 from tests.tfjob.live import open_site
 
 
@@ -22,3 +24,12 @@ def test_a_run_of_progress_is_folded_and_a_pod_deleted_meanwhile_stays_succeeded
         assert len(site.writes("job", "pods")) == 12
         # Unfolded, 24 changes of phase and 11 successes to remember would take 35.
         assert len(site.writes("job", "tfjobs")) < 24
+
+
+def test_a_finished_job_remembers_only_its_restarts():
+    job = Simulation(tfjob(Chief=1, Worker=1, restart="ExitCode"))
+    job.exit("job-worker-0", 137)
+    job.exit("job-worker-0")
+    assert read_state(job.obj) == {"restarts": 1, "succeeded": {"worker": "0"}}
+    job.exit("job-chief-0")
+    assert read_state(job.obj) == {"restarts": 1}

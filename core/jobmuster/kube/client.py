@@ -45,6 +45,7 @@ _PATCH_TYPES = {
     "apply": "application/apply-patch+yaml",
 }
 _MAX_RETRIES = 10
+_CROWDED_FOR = 0.2
 _CONNECT_TIMEOUT = 30.0
 _CONNECT_ONLY = aiohttp.ClientTimeout(total=None, connect=_CONNECT_TIMEOUT)
 
@@ -66,6 +67,7 @@ class Client:
         self._transport = transport
         self._slots = asyncio.Semaphore(max_requests)
         self._rate = rate
+        self._crowded_at = -math.inf
 
     @classmethod
     async def connect(
@@ -81,6 +83,11 @@ class Client:
         found = find_context(kubeconfig, context)
         rate = TokenBucket(qps, burst or math.ceil(qps)) if qps and qps > 0 else None
         return cls(await Transport.open(found), found.namespace, max_requests, rate)
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether a request has just had to wait for its turn."""
+        return time.monotonic() - self._crowded_at < _CROWDED_FOR
 
     def count_requests(self, count: Callable[[str, int], None]) -> None:
         """Has each request's method and status reported; the status is 0 if no answer came."""
@@ -218,6 +225,8 @@ class Client:
             nonlocal left
             if bounded and self._rate and (wait := self._rate.reserve()):
                 await asyncio.sleep(wait)
+            if self._slots.locked():
+                self._crowded_at = time.monotonic()
             async with self._slots if bounded else nullcontext(), asyncio.timeout(left):
                 started = time.monotonic()
                 response = await self._transport.send(

@@ -29,6 +29,7 @@ _MAX_MESSAGE_BYTES = 1024
 _SIMILAR_LIMIT, _SIMILAR_WINDOW = 10, 600.0
 _BURST, _REFILL_PERIOD = 25, 300.0
 _SENDERS = 4
+_LONGEST_YIELD = 5.0
 _RETRY_DELAYS = (0.2, 1.0, 5.0)
 
 
@@ -64,6 +65,7 @@ class _Series:
     scheduled: bool = False
     """In the queue, or being written."""
     dirty: bool = False
+    queued_at: float = 0.0
 
 
 class EventRecorder:
@@ -107,7 +109,7 @@ class EventRecorder:
             return
         series.dirty = True
         if not series.scheduled:
-            series.scheduled = True
+            series.scheduled, series.queued_at = True, time.monotonic()
             self._queue.put_nowait(series)
 
     async def run(self) -> None:
@@ -149,8 +151,9 @@ class EventRecorder:
     async def _send_forever(self) -> None:
         while True:
             series = await self._queue.get()
-            series.dirty = False
             try:
+                await self._give_way(series)
+                series.dirty = False
                 await self._send(series)
             except asyncio.CancelledError:
                 series.dirty = True  # Left for flush.
@@ -160,6 +163,11 @@ class EventRecorder:
                 if series.dirty:
                     self._queue.put_nowait(series)
                 self._queue.task_done()
+
+    async def _give_way(self, series: _Series) -> None:
+        """In a burst, pods come before the news of them."""
+        while self._client.is_crowded and time.monotonic() - series.queued_at < _LONGEST_YIELD:
+            await asyncio.sleep(0.05)
 
     async def _send(self, series: _Series) -> None:
         for delay in (*_RETRY_DELAYS, None):

@@ -1,11 +1,14 @@
 """What happens to a job after its end."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
 
+from jobmuster.api.fields import InvalidSpec
 from jobmuster.api.plan import Plan
 from jobmuster.api.resources import POD, SERVICE, Json
 from jobmuster.api.view import View
 from jobmuster.lifecycle.pods import phase_of
+from jobmuster.lifecycle.record import Record
 from jobmuster.lifecycle.spec import RunPolicy
 from jobmuster.lifecycle.status import JobStatus
 
@@ -34,4 +37,8 @@ def clean_up(status: JobStatus, policy: RunPolicy, view: View, others: list[Json
         expiry = after(ended, policy.ttl)
     if expiry and expiry <= view.now:
         return status.plan(delete=True)
-    return status.plan(remove=[*services, *pods, *others], wake_at=expiry)
+    state = None
+    # How much of the rest was stored depends on timing, and nothing reads it any more.
+    with suppress(InvalidSpec):
+        state = Record(restarts=Record.load(view.state).restarts).dump()
+    return status.plan(state=state, remove=[*services, *pods, *others], wake_at=expiry)
