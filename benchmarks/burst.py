@@ -8,6 +8,7 @@ import argparse
 import asyncio
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -30,6 +31,7 @@ COLUMNS = {
     "ratio": "x floor",
     "writes": "writes a job",
     "cpu": "CPU, s",
+    "server": "server CPU, s",
     "alone": "one job, ms",
     "life": "writes a life",
 }
@@ -45,15 +47,22 @@ async def floor() -> dict[str, float]:
     async with fresh_rig() as rig:
         await rig.time_until_children(children("warm-up"), WORKERS)
         await rig.quiet()
-        return {"burst": await rig.time_until_children(burst, JOBS * WORKERS)}
+        server, own = rig.server_cpu(), time.process_time()
+        seconds = await rig.time_until_children(burst, JOBS * WORKERS)
+        return {
+            "burst": seconds,
+            "server": rig.server_cpu() - server,
+            "cpu": time.process_time() - own,
+        }
 
 
 async def contend(command: Sequence[str] | str, *, with_life: bool) -> dict[str, float]:
     async with fresh_rig() as rig:
         await rig.start(command)
-        writes, cpu = await rig.writes(), rig.cpu()
+        writes, cpu, server = await rig.writes(), rig.cpu(), rig.server_cpu()
         jobs = [tfjob(f"job-{number}", WORKERS) for number in range(JOBS)]
         figures = {"burst": await rig.time_until_children(jobs, JOBS * WORKERS)}
+        figures["server"] = rig.server_cpu() - server
         # What a controller puts off until the children exist still counts against it.
         await rig.quiet()
         figures["writes"] = (await rig.writes() - writes - JOBS) / JOBS

@@ -122,6 +122,13 @@ class Rig:
     def cpu(self) -> float:
         return sum(sum(process.cpu_times()[:2]) for process in self._processes())
 
+    def server_cpu(self) -> float:
+        """Of etcd and the API server, which share the cores with the controller."""
+        children = psutil.Process().children()
+        return sum(
+            sum(p.cpu_times()[:2]) for p in children if p.name() in ("etcd", "kube-apiserver")
+        )
+
     def memory(self) -> float:
         """Resident MiB."""
         return sum(process.memory_info().rss for process in self._processes()) / 2**20

@@ -172,3 +172,16 @@ async def test_each_write_is_enclosed(client: Client) -> None:
         await scene.recorder.flush(20)
 
     assert writes == [("create", scene.job), ("patch", scene.job)]
+
+
+async def test_events_give_way_while_other_requests_queue(proxy, scene, monkeypatch):
+    asked = []
+
+    def is_crowded(_):
+        asked.append(len(proxy.requests("POST", "/events")))
+        return len(asked) < 4
+
+    monkeypatch.setattr(Client, "is_crowded", property(is_crowded))
+    scene.record()
+    assert await scene.counts() == {"hello": 1}
+    assert asked == [0, 0, 0, 0]
