@@ -4,7 +4,8 @@
 
 The time is from submitting a TFJob of two workers with no topology request until a watch shows both
 of its pods. With churn, a stranger's pod comes and goes on a node ten times a second, and each
-departure has the whole queue tried again.
+departure has the whole queue tried again. Only etcd and the API server run beside the controller,
+since the other components would spend the same cores on the queue's pods and services.
 """
 
 import argparse
@@ -94,7 +95,7 @@ def main() -> None:
     parser.add_argument("--waiting", type=int, default=1000)
     parser.add_argument("--jobs", type=int, default=40)
     options = parser.parse_args()
-    with running_control_plane() as plane, Cluster(plane) as cluster:
+    with running_control_plane(bare=True) as plane, Cluster(plane) as cluster:
         for rack in RACKS:
             for host in range(HOSTS):
                 cluster.create(objects.node(f"{rack}{host}", 8))
