@@ -223,3 +223,14 @@ def test_the_next_leader_carries_on_the_same_trace(cluster, tmp_path):
         assert {span.parent_id for span in in_phase(spans, "reconcile")} == {root.span_id}
     (started,), (pod,) = in_phase(before, "start-up"), in_phase(after, "pod")
     assert (started.parent_id, pod.parent_id) == (pod.span_id, root.span_id)
+
+
+def test_a_clean_stop_sends_the_root_of_a_job_whose_end_the_watch_has_yet_to_show(site, tmp_path):
+    site.start_controller("--trace-file", str(path := tmp_path / "traces.jsonl"))
+    job = site.run("job")
+    with site.proxy.hold_events("/tfjobs"):
+        job.exit("worker-0")
+        job.reaches("Succeeded")
+        assert site.controller.stop() == 0
+    (root,) = in_phase(spans_of(job, path), "job")
+    assert root.attributes["cicd.pipeline.result"] == "success"

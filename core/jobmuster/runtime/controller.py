@@ -89,6 +89,11 @@ class Controller:
         while self._busy:
             self._idle.clear()
             await self._idle.wait()
+        for cached in self._watches.owners.objects():
+            # A job's end may be written and not yet seen, and no later process would send its span.
+            written = self._watches.memory(cached).writes.newest(cached)
+            if written is not cached:
+                self._lives.object_changed(cached, written)
         self._lives.close()
 
     async def _work(self) -> None:
