@@ -121,6 +121,22 @@ async def test_the_rate_limit_spares_other_reasons_and_refills(scene: Scene) -> 
     assert await scene.counts() == {"hello": 31, "done": 1}
 
 
+async def test_a_forgotten_object_still_gets_its_waiting_events(scene: Scene) -> None:
+    scene.record()
+    scene.recorder.forget("job-uid")
+
+    assert await scene.counts() == {"hello": 1}
+
+
+async def test_only_the_latest_messages_of_a_reason_are_remembered(scene: Scene) -> None:
+    for message in ("old", "kept", *"abcdefgh", "kept", *"ij", "kept", "old"):
+        scene.now += 601
+        scene.record(message)
+
+    stored = [(event["message"], event["count"]) for event in await scene.stored()]
+    assert sorted(pair for pair in stored if len(pair[0]) > 1) == [("kept", 3), *[("old", 1)] * 2]
+
+
 async def test_a_full_queue_drops_the_excess(scene: Scene, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setattr(events, "_QUEUE_SIZE", 2)
     for message in "abc":

@@ -21,9 +21,10 @@ class Writer:
         self.client = client
         self._fence = fence
 
-    async def create(self, resource: Resource, obj: Json) -> Json:
+    async def create(self, resource: Resource, obj: Json) -> None:
+        """The watch will bring the object, so the reply need not repeat it."""
         with self._writing("create", resource, obj):
-            return await self.client.create(resource, obj)
+            await self.client.create(resource, obj, metadata_only=True)
 
     async def replace(self, resource: Resource, obj: Json) -> Json:
         with self._writing("update", resource, obj):

@@ -148,11 +148,12 @@ class Client:
             # Paging was slower than compaction, and might be again.
             return await read_pages(None)
 
-    async def create(self, resource: Resource, obj: Json) -> Json:
+    async def create(self, resource: Resource, obj: Json, *, metadata_only: bool = False) -> Json:
         """An object that names no namespace goes into the client's."""
         namespace = obj.get("metadata", {}).get("namespace") or self.namespace
         path = collection_path(resource, namespace)
-        return _tidy(await self.request("POST", path, body=obj), resource)
+        accept = _METADATA.format("") if metadata_only else _JSON
+        return _tidy(await self.request("POST", path, body=obj, accept=accept), resource)
 
     async def replace(self, resource: Resource, obj: Json, *, subresource: str = "") -> Json:
         metadata = obj["metadata"]

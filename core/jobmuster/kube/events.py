@@ -25,6 +25,7 @@ AroundWrite: TypeAlias = Callable[[str, Json], AbstractContextManager[object]]
 
 _QUEUE_SIZE = 1000
 _TABLE_SIZE = 4096
+"""Objects, each with a few reasons."""
 _MAX_MESSAGE_BYTES = 1024
 _SIMILAR_LIMIT, _SIMILAR_WINDOW = 10, 600.0
 _BURST, _REFILL_PERIOD = 25, 300.0
@@ -41,13 +42,6 @@ class _Topic:
     type: str
     reason: str
     component: str
-
-
-@define
-class _History:
-    allowance: TokenBucket
-    last_at: float
-    messages: set[str] = field(factory=set)
 
 
 @define(eq=False)
@@ -68,6 +62,15 @@ class _Series:
     queued_at: float = 0.0
 
 
+@define
+class _History:
+    allowance: TokenBucket
+    last_at: float
+    messages: set[str] = field(factory=set)
+    series: dict[str | None, _Series] = field(factory=dict)
+    """By message, the latest last. None is for the combined one."""
+
+
 class EventRecorder:
     """Folds as client-go does, but limits the rate by object and reason, not object and type.
 
@@ -85,8 +88,7 @@ class EventRecorder:
         self._client = client
         self._around_write: AroundWrite = around_write or (lambda verb, obj: nullcontext())
         self._clock = clock
-        self._histories: LRUCache[_Topic, _History] = LRUCache(_TABLE_SIZE)
-        self._series: LRUCache[tuple[_Topic, str | None], _Series] = LRUCache(_TABLE_SIZE)
+        self._histories: LRUCache[str, dict[_Topic, _History]] = LRUCache(_TABLE_SIZE)
         self._queue: asyncio.Queue[_Series] = asyncio.Queue()
         self._serial = 0
         self._reported: set[tuple[int, str]] = set()
@@ -99,10 +101,10 @@ class EventRecorder:
             history.messages.add(_cut(message))
         if len(history.messages) < _SIMILAR_LIMIT:
             message = _cut(message)
-            series = self._series_of(topic, message, obj)
+            series = self._series_of(history, topic, message, obj)
         else:
             message = _cut(f"(combined from similar events): {message}")
-            series = self._series_of(topic, None, obj)
+            series = self._series_of(history, topic, None, obj)
         series.message, series.last_seen = message, _now()
         series.count += 1
         if series.dirty or self._queue.qsize() >= _QUEUE_SIZE or not history.allowance.take():
@@ -111,6 +113,10 @@ class EventRecorder:
         if not series.scheduled:
             series.scheduled, series.queued_at = True, time.monotonic()
             self._queue.put_nowait(series)
+
+    def forget(self, uid: str) -> None:
+        """For an object that is gone. Events of it that are waiting are still sent."""
+        self._histories.pop(uid, None)
 
     async def run(self) -> None:
         """Send recorded events until cancelled."""
@@ -130,22 +136,28 @@ class EventRecorder:
 
     def _history_of(self, topic: _Topic) -> _History:
         now = self._clock()
-        history = self._histories.get(topic)
+        histories = self._histories.setdefault(topic.uid, {})
+        history = histories.get(topic)
         if history is None:
             allowance = TokenBucket(1 / _REFILL_PERIOD, _BURST, self._clock)
-            history = self._histories[topic] = _History(allowance, now)
+            history = histories[topic] = _History(allowance, now)
         if now - history.last_at > _SIMILAR_WINDOW:
             history.messages.clear()
         history.last_at = now
         return history
 
-    def _series_of(self, topic: _Topic, message: str | None, obj: Json) -> _Series:
-        series = self._series.get((topic, message))
+    def _series_of(
+        self, history: _History, topic: _Topic, message: str | None, obj: Json
+    ) -> _Series:
+        series = history.series.pop(message, None)
         if series is None:
             # Clocks can be too coarse to tell two events apart.
             self._serial = max(self._serial + 1, time.time_ns())
             name = f"{obj['metadata']['name'][:230].rstrip('.-')}.{self._serial:x}"
-            series = self._series[topic, message] = _Series(topic, _identity(obj), name, _now())
+            series = _Series(topic, _identity(obj), name, _now())
+        history.series[message] = series
+        if len(history.series) > _SIMILAR_LIMIT:
+            del history.series[next(iter(history.series))]
         return series
 
     async def _send_forever(self) -> None:
@@ -187,7 +199,7 @@ class EventRecorder:
                 return await self._patch(series)
         try:
             with self._around_write("create", series.involved):
-                await self._client.create(EVENT, _event(series))
+                await self._client.create(EVENT, _event(series), metadata_only=True)
         except AlreadyExists:  # An earlier attempt landed, though its reply did not.
             await self._patch(series)
         series.stored = True

@@ -143,14 +143,21 @@ class Controller:
                 self._metrics.reconcile_errors.inc()
         finally:
             self._metrics.reconcile_time.observe(time.monotonic() - started)
+            if self._watches.has_lost(cached):
+                self._forget(cached)
 
     def _object_changed(self, old: Json | None, new: Json | None) -> None:
         self._gangs.object_changed(old, new)
         self._lives.object_changed(old, new)
         if old and new is None:
-            self._services.references.forget(old["metadata"]["uid"])
+            self._forget(old)
             if counter := self._kind.deletion_counter:
                 self._services.metrics.count(counter, old["metadata"]["namespace"])
+
+    def _forget(self, obj: Json) -> None:
+        """Again after a pass that the deletion overtook, since that may have noted more."""
+        self._services.references.forget(obj["metadata"]["uid"])
+        self._services.recorder.forget(obj["metadata"]["uid"])
 
 
 def _complain(attempt: Pass, error: Exception) -> None:

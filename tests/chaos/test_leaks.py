@@ -1,0 +1,49 @@
+"""Memory cannot grow with the jobs that have come and gone if none of them is remembered."""
+
+import asyncio
+import gc
+import re
+from types import FunctionType, ModuleType
+
+import pytest
+
+from jobmuster.kube.client import Client
+from jobmuster.testing.chaos.scene import open_scene
+from tests.chaos.lives import LIVES
+
+UID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+# Through these, all of the process is reachable, the test's own records included.
+SHARED = (type, ModuleType, asyncio.AbstractEventLoop, asyncio.Future, asyncio.TaskGroup, Client)
+
+
+def uids_held_by(root):
+    found, seen, waiting = set(), set(), [root]
+    while waiting:
+        value = waiting.pop()
+        if id(value) in seen or isinstance(value, SHARED):
+            continue
+        seen.add(id(value))
+        if isinstance(value, str):
+            found.update(UID.findall(value))
+        elif isinstance(value, FunctionType):
+            waiting += value.__closure__ or ()
+        else:
+            # A dict whose keys are all strings does not report them.
+            waiting += [*gc.get_referents(value), *(value if type(value) is dict else ())]
+    return found
+
+
+@pytest.mark.parametrize("make_life", LIVES)
+async def test_nothing_is_remembered_of_an_object_that_is_gone(plane, make_life):
+    life = make_life()
+    async with open_scene(plane, life, timeout=30) as scene:
+        shown, held = set(), set()
+        for step in life.steps:
+            await scene.act(step)
+            await scene.settle(lambda state, step=step: step.until(state.objects), quiet=0.1)
+            present = {metadata["uid"] for _, metadata in scene.victim.client.known()}
+            shown |= present
+            held |= uids_held_by(scene.victim)
+        gone = (shown - present) & held
+        assert gone
+        assert uids_held_by(scene.victim) & gone == set()
