@@ -60,6 +60,7 @@ def kinds(**changes):
         ({"options": lambda: [Option("output", "")]}, "--output, which is jobmuster's"),
         (kinds(resource=NODE), "nodes, which is not namespaced"),
         (kinds(owns=[Owned(NODE)]), "nodes, which is not namespaced"),
+        (kinds(owns=[Owned(POD, omit=["metadata.uid"])]), "metadata.uid, which is not under spec"),
         (kinds(name_label=""), "no name_label"),
         ({"options": lambda: [Option("size", "Another meaning.")]}, "redefines"),
     ],

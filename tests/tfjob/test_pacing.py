@@ -2,6 +2,8 @@
 
 from jobmuster.api.objects import dig
 from jobmuster.control.owner import read_state
+from jobmuster.lifecycle import planner
+from jobmuster.lifecycle.replicas import build_pod
 from jobmuster.testing import Simulation
 from tests.tfjob.builders import counts, tfjob
 from tests.tfjob.live import open_site
@@ -33,3 +35,13 @@ def test_a_finished_job_remembers_only_its_restarts():
     assert read_state(job.obj) == {"restarts": 1, "succeeded": {"worker": "0"}}
     job.exit("job-chief-0")
     assert read_state(job.obj) == {"restarts": 1}
+
+
+def test_one_pods_event_builds_no_other_pod(monkeypatch):
+    job, built = Simulation(tfjob(Worker=50, restart="ExitCode")), []
+    monkeypatch.setattr(
+        planner, "build_pod", lambda *args: built.append(args[2]) or build_pod(*args)
+    )
+    job.start()
+    job.exit("job-worker-7", 137)
+    assert built == [7]

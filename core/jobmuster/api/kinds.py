@@ -65,6 +65,9 @@ class Owned:
     """Whether an object with the kind's labels and no controller is taken for a child."""
     optional: bool = False
     """Whether it is normal for a cluster not to serve the resource."""
+    omit: Sequence[str] = ()
+    """Fields under `spec` that plans never read, such as `spec.containers.env`. The cache leaves
+    them out, to save memory, and so such children cannot be updated."""
 
 
 @frozen

@@ -28,6 +28,9 @@ _QUANTITY: Json = {
     "pattern": r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$",
 }
 
+# Where each pod's variables name all of its peers, they grow with the square of the job.
+_PODS = Owned(POD, omit=("spec.containers.env", "spec.initContainers.env"))
+
 
 def job_kind(framework: Framework, options: Mapping[str, str]) -> Kind:
     """The Kind that a framework's plugin declares, for one that has its own `jobmuster_kinds`."""
@@ -61,7 +64,7 @@ def job_kind(framework: Framework, options: Mapping[str, str]) -> Kind:
         scale=scale if framework.is_scalable else None,
         is_job=True,
         is_managed=framework.is_managed,
-        owns=[Owned(POD), Owned(SERVICE), *(Owned(other, labelled=False) for other in others)],
+        owns=[_PODS, Owned(SERVICE), *(Owned(other, labelled=False) for other in others)],
         name_label=framework.label("job-name"),
         labels={framework.label("operator-name"): framework.operator_name},
         component=framework.operator_name,

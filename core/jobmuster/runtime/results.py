@@ -7,7 +7,7 @@ import orjson
 
 from jobmuster.api.kinds import Kind
 from jobmuster.api.objects import dig
-from jobmuster.api.plan import Plan
+from jobmuster.api.plan import OnChange, Plan
 from jobmuster.api.podsets import PodSet
 from jobmuster.api.resources import Json
 
@@ -18,6 +18,9 @@ def kind_problem(kind: Kind) -> str | None:
             return f"names {resource}, which is not namespaced"
     if not kind.name_label and any(owned.labelled for owned in kind.owns):
         return f"gives {kind.resource.kind} labelled children, but no name_label"
+    for path in (path for owned in kind.owns for path in owned.omit):
+        if not path.startswith("spec."):
+            return f"omits {path}, which is not under spec"
     return _json_problem("a schema or policy", [kind.schema, kind.policies])
 
 
@@ -35,10 +38,12 @@ def podsets_problem(podsets: Sequence[PodSet]) -> str | None:
 
 
 def plan_problem(plan: Plan, kind: Kind) -> str | None:
-    owned = {owned.resource for owned in kind.owns}
+    owned = {owned.resource: owned for owned in kind.owns}
     for child in plan.children:
         if child.resource not in owned:
             return f"wants a {child.resource.kind}, which is not a resource it owns"
+        if child.on_change is not OnChange.KEEP and owned[child.resource].omit:
+            return f"wants a {child.resource.kind} updated, which would lose the fields it omits"
     kinds = {(resource.api_version, resource.kind) for resource in owned}
     for obj in (*plan.remove, *plan.force_remove):
         if not _is_stored(obj) or (obj.get("apiVersion"), obj.get("kind")) not in kinds:

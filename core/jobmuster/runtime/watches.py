@@ -9,6 +9,7 @@ from jobmuster.api.objects import controller_of, labels_of
 from jobmuster.api.resources import POD, Json, Resource
 from jobmuster.control.children import Claimed
 from jobmuster.control.ownership import Claim, claim
+from jobmuster.control.trimming import trim
 from jobmuster.kube.client import Client
 from jobmuster.kube.informer import Informer
 from jobmuster.kube.store import Key
@@ -50,6 +51,7 @@ class Watches:
                 namespace=namespace,
                 label_selector=selector if owned.labelled else "",
                 indexes={"controller": _controller_uid, "label": partial(self._named_owner, owned)},
+                transform=partial(trim, owned.omit) if owned.omit else None,
                 on_change=partial(self._child_changed, owned),
                 on_served=None
                 if owned.optional

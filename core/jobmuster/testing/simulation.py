@@ -5,7 +5,7 @@ collection) is not imitated: test that on a real one.
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
@@ -16,6 +16,7 @@ from jobmuster.api.plan import Child, Event, OnChange, Plan, Refusal
 from jobmuster.api.resources import POD, Json, Resource
 from jobmuster.api.topology import Placement
 from jobmuster.control.rendering import is_outdated, render_child, updated, without_nulls
+from jobmuster.control.trimming import trim
 from jobmuster.kube.manifests import read_manifests
 from jobmuster.runtime.offline import GivenObjects, after_plan, as_submitted, merged
 from jobmuster.runtime.plugins import Plugin, load_plugins
@@ -168,14 +169,13 @@ class Simulation:
 
     def plan(self) -> Plan:
         """What the plugin wants now. Nothing is carried out."""
-        children = {r: list(found.values()) for r, found in self._children.items()}
         view = Snapshot(
             registry=self.registry,
             obj=self.obj,
             surroundings=GivenObjects(self.others, self.obj["metadata"]["namespace"]),
             now=self.now,
-            children=children,
-            departed=self._departed,
+            children={r: self._as_cached(r, found.values()) for r, found in self._children.items()},
+            departed={r: self._as_cached(r, found) for r, found in self._departed.items()},
             labelled=self._labelled,
             refusals=self.refusals,
             placement=self.placement,
@@ -188,7 +188,11 @@ class Simulation:
         others = GivenObjects(self.others, metadata["namespace"]).list(
             resource, selector, "", False
         )
-        return [*self._children[resource].values(), *others]
+        return self._as_cached(resource, [*self._children[resource].values(), *others])
+
+    def _as_cached(self, resource: Resource, objects: Iterable[Json]) -> list[Json]:
+        omit = next(owned.omit for owned in self._kind.owns if owned.resource == resource)
+        return [trim(omit, clone(obj)) if omit else obj for obj in objects]
 
     def _carry_out(self, plan: Plan) -> bool:
         before, self.obj = self.obj, after_plan(self.obj, plan, self._kind.finalizer)
