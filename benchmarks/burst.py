@@ -8,16 +8,13 @@ import argparse
 import asyncio
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
-from benchmarks.rig import JOBMUSTER, NAMESPACE, Rig, fresh_rig, tfjob
+from benchmarks.rig import JOBMUSTER, NAMESPACE, Rig, floor, fresh_rig, tfjob
 from jobmuster import POD
-from jobmuster.runtime.offline import render
-from jobmuster.runtime.registry import Registry
 from jobmuster.testing import pods
 
 JOBS, WORKERS = 100, 8
@@ -32,36 +29,21 @@ COLUMNS = {
     "writes": "writes a job",
     "cpu": "CPU, s",
     "server": "server CPU, s",
+    "share": "CPU / server's",
     "alone": "one job, ms",
     "life": "writes a life",
 }
 
 
-async def floor() -> dict[str, float]:
-    registry = Registry.load(["tfjob"])
-
-    def children(name: str) -> list[dict]:
-        return render(registry, tfjob(name, WORKERS), NAMESPACE).children
-
-    burst = [child for number in range(JOBS) for child in children(f"job-{number}")]
-    async with fresh_rig() as rig:
-        await rig.time_until_children(children("warm-up"), WORKERS)
-        await rig.quiet()
-        server, own = rig.server_cpu(), time.process_time()
-        seconds = await rig.time_until_children(burst, JOBS * WORKERS)
-        return {
-            "burst": seconds,
-            "server": rig.server_cpu() - server,
-            "cpu": time.process_time() - own,
-        }
+def burst() -> list[dict]:
+    return [tfjob(f"job-{number}", WORKERS) for number in range(JOBS)]
 
 
 async def contend(command: Sequence[str] | str, *, with_life: bool) -> dict[str, float]:
     async with fresh_rig() as rig:
         await rig.start(command)
         writes, cpu, server = await rig.writes(), rig.cpu(), rig.server_cpu()
-        jobs = [tfjob(f"job-{number}", WORKERS) for number in range(JOBS)]
-        figures = {"burst": await rig.time_until_children(jobs, JOBS * WORKERS)}
+        figures = {"burst": await rig.time_until_children(burst(), JOBS * WORKERS)}
         figures["server"] = rig.server_cpu() - server
         # What a controller puts off until the children exist still counts against it.
         await rig.quiet()
@@ -105,13 +87,15 @@ async def main(runs: int, peers: Sequence[str], only: Sequence[str]) -> None:
         commands = {name: known[name] for name in only or known} | {peer: peer for peer in peers}
         results = defaultdict(lambda: defaultdict(list))
         for run in range(runs):
-            taken = {"floor": await floor()}
+            taken = {"floor": await floor(burst())}
             for name, command in commands.items():
                 # The kopf operator only creates, and a life's writes hardly vary.
                 with_life = run == 0 and name not in ("kopf", "traced")
                 taken[name] = await contend(command, with_life=with_life)
             for name, figures in taken.items():
                 figures["ratio"] = figures["burst"] / taken["floor"]["burst"]
+                # Both were taken in the same seconds, so the machine's speed cancels out.
+                figures["share"] = figures["cpu"] / figures["server"]
                 for key, value in figures.items():
                     results[name][key].append(value)
             bursts = ", ".join(
@@ -123,11 +107,14 @@ async def main(runs: int, peers: Sequence[str], only: Sequence[str]) -> None:
     for name, figures in results.items():
         cells = (f"{median(figures[key]):14.2f}" if key in figures else " " * 14 for key in COLUMNS)
         print(f"{name[:12]:12}", *cells)
+    for name in commands:
+        ratios = results[name]["ratio"]
+        print(f"{name}: from {min(ratios):.2f} to {max(ratios):.2f} times the floor")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=7)
     parser.add_argument(
         "--peer",
         action="append",

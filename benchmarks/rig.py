@@ -9,12 +9,14 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
 
+import orjson
 import psutil
 
 from jobmuster import POD, SERVICE, Json, Resource
 from jobmuster.kube.client import Client
 from jobmuster.kube.informer import Informer
 from jobmuster.runtime.crds import generate
+from jobmuster.runtime.offline import render
 from jobmuster.runtime.registry import Registry
 from jobmuster.sandbox import crds
 from jobmuster.testing import ControlPlane, running_control_plane
@@ -158,3 +160,24 @@ async def fresh_rig() -> AsyncIterator[Rig]:
                 watch.cancel()
     finally:
         starting.__exit__(None, None, None)
+
+
+async def floor(jobs: Sequence[Json]) -> dict[str, float]:
+    """Posts the pods and services of these jobs directly, with no controller."""
+    registry = Registry.load(["tfjob"])
+
+    def children(*jobs: Json) -> list[Json]:
+        return [child for job in jobs for child in render(registry, job, NAMESPACE).children]
+
+    burst = children(*jobs)
+    async with fresh_rig() as rig:
+        await rig.time_until_children(children(tfjob("warm-up", 2)), 2)
+        await rig.quiet()
+        server, own = rig.server_cpu(), time.process_time()
+        seconds = await rig.time_until_children(burst, len(burst) // 2)
+        return {
+            "burst": seconds,
+            "server": rig.server_cpu() - server,
+            "cpu": time.process_time() - own,
+            "MiB": len(orjson.dumps(burst)) / 2**20,
+        }

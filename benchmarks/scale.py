@@ -5,22 +5,29 @@ import asyncio
 import time
 from functools import partial
 
-from benchmarks.rig import JOBMUSTER, NAMESPACE, Rig, fresh_rig, tfjob
+from benchmarks.rig import JOBMUSTER, NAMESPACE, Rig, floor, fresh_rig, tfjob
 from jobmuster import POD, SERVICE
 from jobmuster.kube.paths import collection_path
 from jobmuster.testing import pods
 from jobmuster_tfjob import TFJOB
 
-IDLE = 30
+IDLE, ROUNDS = 30, 30
 TEMPLATE = tfjob("any", 1)["spec"]["tfReplicaSpecs"]["Worker"]["template"]
 
 
-async def burst(rig: Rig, jobs: list[dict], children: int) -> dict[str, float]:
+async def burst(rig: Rig, jobs: list[dict], children: int, direct: dict) -> dict[str, float]:
     await rig.start(JOBMUSTER)
     cpu, memory = rig.cpu(), rig.memory()
     seconds = await rig.time_until_children(jobs, children)
     await rig.quiet()
-    return {"s": seconds, "CPU s": rig.cpu() - cpu, "MiB added": rig.memory() - memory}
+    return {
+        "children as JSON, MiB": direct["MiB"],
+        "floor, s": direct["burst"],
+        "s": seconds,
+        "times the floor": seconds / direct["burst"],
+        "CPU s": rig.cpu() - cpu,
+        "MiB added": rig.memory() - memory,
+    }
 
 
 async def start_pods(rig: Rig, names: list[str]) -> float:
@@ -41,9 +48,10 @@ def compare(title: str, small: dict[str, float], large: dict[str, float]) -> Non
 async def many_jobs() -> None:
     figures = []
     for count in (100, 1000):
+        jobs = [tfjob(f"job-{number}", 8) for number in range(count)]
+        direct = await floor(jobs)
         async with fresh_rig() as rig:
-            jobs = [tfjob(f"job-{number}", 8) for number in range(count)]
-            figures.append(await burst(rig, jobs, 8 * count))
+            figures.append(await burst(rig, jobs, 8 * count, direct))
             names = [
                 f"job-{number}-worker-{index}" for number in range(count) for index in range(8)
             ]
@@ -62,10 +70,14 @@ async def many_jobs() -> None:
 async def large_job() -> None:
     figures = []
     for count in (100, 1000):
+        jobs = [tfjob("large", count)]
+        direct = await floor(jobs)
         async with fresh_rig() as rig:
-            figures.append(await burst(rig, [tfjob("large", count)], count))
+            figures.append(await burst(rig, jobs, count, direct))
             names = [f"large-worker-{index}" for index in range(count)]
-            figures[-1]["CPU s, one pod's event"] = await start_pods_singly(rig, names[:50]) / 50
+            figures[-1]["CPU ms a pod's event"] = (
+                await start_pods_singly(rig, names[:50]) / 50 * 1000
+            )
             figures[-1]["CPU s, pods starting"] = await start_pods(rig, names[50:])
     compare("One job of 100 workers, then of 1,000", *figures)
 
@@ -101,7 +113,7 @@ async def rounds() -> None:
     async with fresh_rig() as rig:
         await rig.start(JOBMUSTER)
         resident = []
-        for turn in range(12):
+        for turn in range(ROUNDS):
             await rig.time_until_children([tfjob(f"job-{turn}-{n}", 8) for n in range(100)], 800)
             # There is no garbage collector here.
             for resource in (TFJOB, POD, SERVICE):
