@@ -26,6 +26,7 @@ JUNK = [
     *(REMOVE, None, True, 0, -1, 1.5, 2**63 - 1),
     *("", "x", "-1", "9" * 5000, "²", "a/b\n\x1b[2J{}%s", "9999-12-31T23:59:59Z"),
     *([], [None], ["x"], [{}], [[]], {}, {"x": None}, {"x": {"x": []}}),
+    *("[" * 2000 + "]" * 2000, orjson.loads('{"x":' * 100 + "1" + "}" * 100)),
 ]
 JSON_ANNOTATIONS = (STATE, ASSIGNMENT)
 """These are spoilt from within as well."""

@@ -1,9 +1,11 @@
 """Malformed objects for every installed plugin."""
 
+import json
 import logging
 import random
 import time
 from collections import Counter
+from functools import partial
 
 import orjson
 import pytest
@@ -11,21 +13,27 @@ from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jobmuster import InvalidSpec, schemas
+from jobmuster import POD, InvalidSpec, schemas
+from jobmuster.kube.paths import object_path
 from jobmuster.placement.placer import PlacementSettings
 from jobmuster.runtime.crds import definition
 from jobmuster.runtime.manager import Settings
 from jobmuster.runtime.plugins import PluginError
+from jobmuster.runtime.reconciler import Pass
 from jobmuster.runtime.registry import Registry
+from jobmuster.telemetry.logs import subject
 from jobmuster.testing import Cluster, FaultProxy, Simulation, running_control_plane, wait_for
-from tests.chaos.lives import HOST, node
+from jobmuster_appwrapper import APPWRAPPER
+from tests.application.builders import component
+from tests.chaos.lives import HOST, node, wrapper_of
 from tests.chaos.mutations import JUNK, exercise, moments, registry, samples, spoilt, targets
 from tests.chaos.restarting import Restarting
+from tests.kube.test_nesting import nested
 from tests.runtime import bundles
 from tests.runtime.harness import WRITES, Running
+from tests.sedna.builders import template
 
 KINDS = [kind.resource.kind for kind in registry().kinds()]
-STORED = 60
 ANYTHING = st.sampled_from(JUNK) | st.text() | st.integers(-(2**63), 2**63 - 1)
 
 
@@ -80,11 +88,26 @@ def submit(cluster, sim, name):
     cluster.patch(resource, name, {"metadata": {"annotations": annotations}})
     if "status" in obj:
         cluster.patch(resource, name, {"status": obj["status"]}, "status")
+    return cluster.get(resource, name)
 
 
-@pytest.mark.chaos
-def test_stored_junk_harms_no_other_job_and_makes_no_hot_loop(tmp_path, caplog):
-    chance, anything = random.Random(STORED), bundles.BUNDLE_KIND.schema
+def is_refused(sim, stored):
+    """Whether its first plan raises. A plan that does not tells of the fault in the status."""
+    sim.obj, sim._children = stored, {resource: {} for resource in sim._children}
+    try:
+        sim.plan()
+    except InvalidSpec:
+        return True
+    return False
+
+
+@pytest.mark.parametrize("count", [6, pytest.param(60, marks=pytest.mark.chaos)])
+def test_stored_junk_harms_no_other_job_and_makes_no_hot_loop(count, tmp_path, caplog, monkeypatch):
+    chance, anything = random.Random(count), bundles.BUNDLE_KIND.schema
+    passes, run = Counter(), Pass.run
+    monkeypatch.setattr(
+        Pass, "run", lambda self: passes.update([subject.get()["object"]]) or run(self)
+    )
     with (
         running_control_plane(bare=True) as plane,
         Cluster(plane) as cluster,
@@ -94,12 +117,15 @@ def test_stored_junk_harms_no_other_job_and_makes_no_hot_loop(tmp_path, caplog):
         cluster.create(node("cloud"))
         for other in samples()["FederatedLearningJob"][1]:
             cluster.create({**other, "metadata": {**other["metadata"], "namespace": "", "uid": ""}})
+        refused = []
         for kind in KINDS:
-            for number in range(STORED):
+            for number in range(count):
                 sim = chance.choice(moments(kind))
                 own = [target for target in targets(sim) if target[0] is None]
-                changes = [(target, chance.choice(JUNK)) for target in chance.sample(own, 2)]
-                submit(cluster, spoilt(sim, changes), f"{kind.lower()}-{number}")
+                sim = spoilt(sim, [(t, chance.choice(JUNK)) for t in chance.sample(own, 2)])
+                stored = submit(cluster, sim, f"{kind.lower()}-{number}")
+                if is_refused(sim, stored):
+                    refused.append(stored)
         placement = PlacementSettings(levels=[HOST])
         running = Running(proxy.kubeconfig, registry(), Settings(placement=placement), 32)
         try:
@@ -108,11 +134,45 @@ def test_stored_junk_harms_no_other_job_and_makes_no_hot_loop(tmp_path, caplog):
             job.finish()
             # Refused writes are retried ever more slowly, so a loop alone has no pause.
             wait_for(lambda: time_since_last(proxy.requests(WRITES)) > 1, timeout=120)
+            assert refused
+            for obj in refused:
+                wait_for(partial(complaints, cluster, obj, "InvalidSpec"))
         finally:
             running.stop()
     assert [r.getMessage() for r in caplog.records if r.levelno >= logging.ERROR] == []
     repeats = Counter((r.path, r.body) for r in proxy.requests(WRITES, "^(?!.*/events)"))
     assert max(repeats.values()) < 20, repeats.most_common(1)
+    assert max(passes.values()) < 100, passes.most_common(1)
+
+
+def complaints(cluster, obj, reason):
+    return [event["message"] for event in cluster.events(obj) if event["reason"] == reason]
+
+
+def test_objects_nested_too_deeply_lose_nothing_and_hold_up_no_other(cluster):
+    def submit_wrapper(name, depth):
+        pod = component("Pod", name, **template("cloud"), extra="HERE")
+        text = json.dumps(wrapper_of(pod, name=name)).replace('"HERE"', nested(depth))
+        cluster.kubectl("create", "-f", "-", input=text)
+        return cluster.get(APPWRAPPER, name)
+
+    cluster.install_crds()
+    listed = submit_wrapper("listed", 1100)
+    controller = cluster.controller("--plugins", "appwrapper")
+    deep = [listed, submit_wrapper("watched", 1100), submit_wrapper("readable", 300)]
+    submit_wrapper("sound", 100)
+    wait_for(lambda: cluster.get(POD, "sound"))
+    for obj in deep:
+        message = wait_for(partial(complaints, cluster, obj, "FailedCreatePod"))[0]
+        assert "extra.a.a.a.a.a.a.a: is nested more than 128 levels" in message
+    assert (
+        nested(1100)
+        in cluster.kubectl(
+            "get", "--raw", object_path(APPWRAPPER, cluster.namespace, "watched")
+        ).stdout
+    )
+    cluster.kubectl("delete", "appwrappers", "listed", "watched", "readable")
+    assert "Traceback" not in controller.log()
 
 
 def time_since_last(requests):

@@ -14,6 +14,7 @@ import aiohttp
 import orjson
 
 from jobmuster.api.resources import Json, Resource
+from jobmuster.kube import nesting
 from jobmuster.kube.errors import (
     ApiError,
     Expired,
@@ -217,6 +218,8 @@ class Client:
         `timeout` covers retries too, but not the wait for a turn. With `bounded=False` there is no
         such wait: that is for Lease renewals, which a busy controller must not starve.
         """
+        if (field := nesting.cut_field(body)) is not None:
+            raise Invalid(422, "Invalid", f"{field}: is {nesting.TOO_DEEP}")
         target = _target(path, query)
         headers = {"Accept": accept, "Content-Type": content_type}
         pool = Pool.REQUESTS if bounded else Pool.URGENT
@@ -356,7 +359,10 @@ def _parse(data: bytes) -> Json:
     try:
         value = orjson.loads(data)
     except orjson.JSONDecodeError:
-        raise _malformed("JSON") from None
+        try:
+            value = orjson.loads(nesting.readable(data))
+        except orjson.JSONDecodeError:
+            raise _malformed("JSON") from None
     if not isinstance(value, dict):
         raise _malformed("a JSON object")
     return value
@@ -380,4 +386,7 @@ def _tidy(obj: Json, resource: Resource) -> Json:
         obj["apiVersion"], obj["kind"] = resource.api_version, resource.kind
     if metadata := obj.get("metadata"):
         metadata.pop("managedFields", None)
+    # No kind of the core group has another field of free form.
+    if resource.group:
+        nesting.cut(obj)
     return obj
