@@ -11,6 +11,7 @@ from jobmuster.runtime.watches import Watches
 from jobmuster.testing import wait_for
 from jobmuster_appwrapper import APPWRAPPER
 from jobmuster_appwrapper.names import FINALIZER
+from jobmuster_tfjob import TFJOB
 from tests.application.builders import component
 from tests.chaos.lives import wrapper_of
 from tests.chaos.restarting import Restarting
@@ -49,6 +50,19 @@ def test_late_events_double_no_pod_and_count_no_failure_twice(harness, path):
         harness.cluster.delete(SERVICE, f"{job.name}-worker-0")
         wait_for(lambda: harness.cluster.get(SERVICE, f"{job.name}-worker-0"))
     job.finish()
+
+
+def test_while_its_own_writes_are_late_a_job_repeats_none(harness):
+    start(harness)
+    with harness.proxy.hold_events("/pods"):
+        job = LiveJob(harness.cluster, bound(tfjob(Worker=2)))
+        job.pod("worker-1")
+        harness.cluster.patch(TFJOB, job.name, {"metadata": {"labels": {"woken": "yes"}}})
+        # The only worker takes jobs in turn, so the first has had its pass when this one has pods.
+        LiveJob(harness.cluster, bound(tfjob("next"))).pod("worker-0")
+    job.start()
+    job.has_counts(Worker={"active": 2})
+    assert [post.status for post in harness.proxy.requests("POST", "/pods")] == [201] * 3
 
 
 def test_cut_watches_resume_with_the_events_that_they_lost_and_no_list(harness):

@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from jobmuster import POD, Resource
+from jobmuster import POD, Plan, Resource
 from jobmuster.api.resources import CRD
 from jobmuster.control import expectations
 from jobmuster.kube.lease import LeaseTimings
@@ -15,7 +15,7 @@ from jobmuster.runtime.endpoints import BindError
 from jobmuster.runtime.manager import Election
 from jobmuster.sandbox.loopback import HOST, fetch, free_ports
 from jobmuster.testing import Cluster, wait_for
-from tests.runtime.bundles import BUNDLE, BUNDLE_KIND, PART, bare_kind, bundle, plugin
+from tests.runtime.bundles import BUNDLE, BUNDLE_KIND, PART, bare_kind, bundle, plan, plugin
 
 
 def test_nothing_is_written_when_idle_nor_after_a_restart(harness):
@@ -89,6 +89,17 @@ def test_a_child_that_came_and_went_unseen_does_not_hold_its_owner(harness, monk
         first = wait_for(lambda: harness.uid(POD))
         harness.cluster.delete(POD, "b-0")
         assert wait_for(lambda: harness.uid(POD) not in (None, first))
+
+
+def test_an_unseen_child_is_looked_up_though_no_other_event_comes(harness, monkeypatch):
+    monkeypatch.setattr(expectations, "PATIENCE", 0.2)
+    harness.start(plugin(plan=lambda obj, view: Plan(children=plan(obj, view).children)))
+    wait_for(lambda: harness.proxy.requests(path="/pods", watch=True))
+    with harness.proxy.hold_events("/pods"):
+        harness.cluster.create(bundle(pods=1))
+        first = wait_for(lambda: harness.uid(POD))
+        harness.cluster.delete(POD, "b-0")
+        assert wait_for(lambda: harness.uid(POD) not in (None, first), timeout=10)
 
 
 def test_a_late_watch_costs_one_read_at_a_time_and_no_write(harness, monkeypatch):

@@ -49,6 +49,14 @@ async def test_a_forgotten_key_loses_its_timer():
     assert await queue.get() == "later"
 
 
+async def test_work_on_a_key_stands_for_its_delayed_add():
+    queue = WorkQueue()
+    queue.add_after("a", NEVER)
+    queue.add("a")
+    queue.done(await queue.get())
+    assert queue.due_in() > NEVER
+
+
 async def test_failures_are_counted_for_each_key_until_it_succeeds():
     queue = WorkQueue()
     assert [queue.retry("a"), queue.retry("a"), queue.retry("b")] == [1, 2, 1]

@@ -70,14 +70,14 @@ class WorkQueue(Generic[K]):
     def forget(self, key: K) -> None:
         """Drops the key's timer and failures, for an object that is gone."""
         self.succeed(key)
-        if key in self._timers:
-            _, timer = self._timers.pop(key)
-            timer.cancel()
+        self._cancel_timer(key)
 
     async def get(self) -> K:
+        """Drops the key's timer: the work that follows asks again for any that it still needs."""
         # A queue that is never empty would otherwise keep the loop from reading its sockets.
         await asyncio.sleep(0)
         key = await self._ready.get()
+        self._cancel_timer(key)
         self._on_wait(time.monotonic() - self._wanted.pop(key))
         self._running.add(key)
         return key
@@ -86,6 +86,11 @@ class WorkQueue(Generic[K]):
         self._running.remove(key)
         if key in self._wanted:
             self._ready.put_nowait(key)
+
+    def _cancel_timer(self, key: K) -> None:
+        if key in self._timers:
+            _, timer = self._timers.pop(key)
+            timer.cancel()
 
     def _fire(self, key: K) -> None:
         del self._timers[key]

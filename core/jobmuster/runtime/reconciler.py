@@ -90,6 +90,9 @@ class Pass:
             pass
         finally:
             self.record(self._control.events())
+            # The watch may never show these writes, and then nothing else would wake the object.
+            if wait := self._memory.expectations.wait():
+                self._wake_in(wait)
         return not self._control.needs_retry
 
     def record(self, events: Iterable[Event]) -> None:
