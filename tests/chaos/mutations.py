@@ -13,8 +13,8 @@ from jobmuster.placement.annotations import REQUIRED
 from jobmuster.placement.gang import describe_gang
 from jobmuster.placement.offline import SavedCluster
 from jobmuster.placement.record import ASSIGNMENT, Assignment, format_assignment, read_assignment
-from jobmuster.runtime import offline
 from jobmuster.runtime.registry import Registry
+from jobmuster.runtime.storing import as_submitted
 from jobmuster.testing import Simulation
 from tests.application import builders as application
 from tests.chaos.lives import HOST, node, wrapper_of
@@ -74,7 +74,7 @@ def app():
 
 
 def stored(manifest):
-    return offline.as_submitted(manifest, "default", datetime.now(UTC))
+    return as_submitted(manifest, "default", datetime.now(UTC))
 
 
 @cache

@@ -129,6 +129,12 @@ def test_a_short_file_cannot_ask_for_unbounded_output(tmp_path, monkeypatch):
     assert "TFJob/job: its children pass the limit of 1 MiB" in result.stderr
 
 
+def test_aliases_within_their_limit_cannot_make_an_object_too_large(tmp_path):
+    result = render(tmp_path, f"{YAML}x: &x {'x' * 2**16}\nz: [{'*x,' * 50}]")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "TFJob/job is larger than the 3 MiB" in result.stderr
+
+
 def test_a_pipe_is_read_only_up_to_the_limit():
     pipe = io.BytesIO(b"#" * 2 * MAX_BYTES)
     with pytest.raises(ManifestError, match="limit of 8 MiB"):

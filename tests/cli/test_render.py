@@ -1,17 +1,46 @@
 import json
+from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 import yaml
 from click.testing import CliRunner
 
+from jobmuster import SECRET, Resource, clone, hookimpl
 from jobmuster.cli.main import main
+from jobmuster.runtime import offline
+from jobmuster.runtime.neighbours import Neighbours
+from jobmuster.runtime.plugins import Plugin, PluginError
+from jobmuster.runtime.registry import Registry
+from jobmuster.runtime.storing import MAX_OBJECT_BYTES, as_submitted
+from tests.application import builders as application
+from tests.sedna import builders as sedna
 from tests.tfjob.builders import replicas, tfjob
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 CONFIG_MAP = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "settings"}}
 
 
 def render(text, *flags):
     return CliRunner().invoke(main, ["render", "-f", "-", *flags], input=text)
+
+
+def render_all(*objects, flags=()):
+    return render("\n".join(map(json.dumps, objects)), "-o", "json", *flags)
+
+
+def job_with(secret):
+    model = sedna.model(url="s3://a/b.pb", credentialName="keys")
+    return [sedna.job(), model, *sedna.references()[1:], secret]
+
+
+def wrapper_of(template):
+    return {
+        "apiVersion": "workload.codeflare.dev/v1beta2",
+        "kind": "AppWrapper",
+        "metadata": {"name": "wrapper"},
+        "spec": {"components": [{"template": template}]},
+    }
 
 
 def titles(objects):
@@ -71,3 +100,147 @@ def test_bad_input_gets_a_message_and_no_output(text, message):
     result = render(text)
     assert (result.exit_code, result.stdout) == (1, "")
     assert message in result.stderr
+
+
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.yaml")), ids=lambda path: path.name)
+def test_every_example_renders_with_no_warning(path):
+    result = render(path.read_bytes(), "-o", "json")
+    assert result.exit_code == 0, result.stderr
+    assert "Warning" not in result.stderr
+
+
+def test_upstreams_examples_render_with_no_warning(upstream):
+    paths = sorted(upstream.glob("*/*amples/**/*.yaml"))
+    assert paths
+    for path in paths:
+        result = render(path.read_bytes(), "-o", "json")
+        assert (result.exit_code, "Warning" in result.stderr) == (0, False), path
+
+
+def test_neighbours_get_a_servers_metadata_and_keep_what_they_have():
+    now = datetime(2030, 1, 1, tzinfo=UTC)
+    saved = {"name": "saved", "uid": "1", "generation": 3, "finalizers": ["a/b"]}
+    manifests = [
+        {**CONFIG_MAP, "metadata": saved, "status": {"phase": "Ready"}},
+        {**CONFIG_MAP, "metadata": {"name": "settings", "labels": None, "uid": None}},
+        {**CONFIG_MAP, "metadata": {"name": "subject", "uid": "2"}},
+        {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "a"}},
+    ]
+    before = clone(manifests)
+    subject = as_submitted(manifests[2], "team", now)
+    neighbours = Neighbours(manifests, subject, now)
+
+    kept, bare, itself = neighbours.list(Resource("v1", "ConfigMap", "configmaps"), {}, "", False)
+    node = neighbours.get(Resource("v1", "Node", "nodes", namespaced=False), "a", False)
+
+    assert (kept["status"], kept["metadata"] | saved) == ({"phase": "Ready"}, kept["metadata"])
+    assert bare["metadata"].pop("uid")
+    assert bare["metadata"] == {
+        "name": "settings",
+        "namespace": "team",
+        "generation": 1,
+        "resourceVersion": "1",
+        "creationTimestamp": "2030-01-01T00:00:00Z",
+        "labels": {},
+        "annotations": {},
+    }
+    assert itself["metadata"]["uid"] == subject["metadata"]["uid"]
+    assert "namespace" not in node["metadata"]
+    assert manifests == before
+
+
+def test_a_secrets_string_data_overrides_its_data():
+    secret = sedna.secret() | {"stringData": {"ACCESS_KEY_ID": "plain"}}
+    secret["data"]["SECRET_ACCESS_KEY"] = "d3Jh\ncHBlZA==\n"
+    result = render_all(*job_with(secret), flags=["--sedna-s3-keys", "literal"])
+    assert result.exit_code == 0, result.stderr
+    assert '"value": "plain"' in result.stdout
+    assert '"value": "wrapped"' in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("patch", "message"),
+    [
+        ({"data": {"ACCESS_KEY_ID": "hunter2"}}, "data.ACCESS_KEY_ID: must be base64"),
+        ({"data": {"ACCESS_KEY_ID": "hunter2é"}}, "data.ACCESS_KEY_ID: must be base64"),
+        ({"data": "hunter2"}, "data: must be an object"),
+        ({"stringData": {"A": ["hunter2"]}}, "stringData.A: must be a string"),
+        ({"metadata": {"labels": ["hunter2"]}}, "metadata.labels: must be an object"),
+        ({"metadata": {"annotations": "hunter2"}}, "metadata.annotations: must be an object"),
+        ({"metadata": {"annotations": {"a": 0}}}, "metadata.annotations.a: must be a string"),
+        ({"metadata": {"ownerReferences": [1]}}, "metadata.ownerReferences[0]: must be an object"),
+        ({"metadata": {"creationTimestamp": "x"}}, "metadata.creationTimestamp: must be a time"),
+    ],
+)
+def test_a_malformed_neighbour_is_named_with_its_field_but_not_its_value(patch, message):
+    result = render_all(*job_with(offline.merged(sedna.secret(), patch)), tfjob("good"))
+    assert result.exit_code == 1
+    assert f"Error: Secret/keys: {message}" in result.stderr
+    assert "hunter2" not in result.output
+    assert "plugin" not in result.stderr
+    assert "good-worker-0" in result.stdout
+
+
+def test_a_neighbour_that_trips_a_hook_is_blamed_in_the_plugins_place():
+    service = application.service("front")
+    service["metadata"]["uid"] = "1"
+    event = application.component("Event", "e", type="Warning", involvedObject={"uid": "1"})
+    result = render_all(application.application(":Service"), service, event | {"lastTimestamp": 1})
+    assert result.exit_code == 1
+    assert "it reads Event/e: lastTimestamp: must be a string" in result.stderr
+
+
+def test_a_plugin_that_trips_over_a_sound_neighbour_keeps_the_blame():
+    class Faulty:
+        @hookimpl
+        def jobmuster_kinds(self):
+            return [Registry.load(["tfjob"]).kind_of(tfjob())]
+
+        @hookimpl
+        def jobmuster_plan(self, view):
+            return view.get(SECRET, "keys")["absent"]
+
+    with pytest.raises(PluginError, match="plugin faulty: jobmuster_plan raised KeyError"):
+        offline.render(Registry([Plugin("faulty", Faulty())]), tfjob(), "a", [sedna.secret()])
+
+
+@pytest.mark.parametrize("obj", [CONFIG_MAP, tfjob()], ids=lambda obj: obj["kind"])
+def test_an_object_may_be_as_large_as_a_server_accepts(obj):
+    room = MAX_OBJECT_BYTES - len(json.dumps(obj | {"x": ""}, separators=(",", ":")))
+    assert offline.refusal(obj | {"x": "x" * room}) is None
+    result = render_all(obj | {"x": "x" * (room + 1)}, tfjob("good"))
+    assert result.exit_code == 1
+    assert f"{offline.title_of(obj)} is larger than the 3 MiB" in result.stderr
+
+
+def test_a_child_that_no_server_would_accept_is_named():
+    role = replicas(500, args=["x" * (MAX_OBJECT_BYTES - 2000)])
+    result = render_all(tfjob(Worker=role))
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "TFJob/job: its child Pod/job-worker-0 is larger than the 3 MiB" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("manifest", "warning"),
+    [
+        (
+            tfjob(Worker=replicas() | {"replica": 3}),
+            "TFJob/job: unknown field spec.tfReplicaSpecs.Worker.replica",
+        ),
+        (
+            tfjob(Worker=replicas(1, arg=["x"])),
+            "TFJob/job: unknown field spec.tfReplicaSpecs.Worker.template.spec.containers[0].arg",
+        ),
+        (
+            offline.merged(tfjob(), {"metadata": {"lables": {}}, "x": 1}),
+            "TFJob/job: unknown fields metadata.lables, x",
+        ),
+        (wrapper_of(tfjob() | {"x": 1}), "TFJob/job in AppWrapper/wrapper: unknown field x"),
+        (tfjob(Worker=replicas(1, securityContext={"unchecked": 1})), None),
+    ],
+    ids=["role", "container", "envelope", "wrapped", "preserved"],
+)
+def test_a_field_that_the_crd_would_prune_draws_a_warning(manifest, warning):
+    result = render_all(manifest)
+    assert (result.exit_code, result.stderr) == (0, f"Warning: {warning}\n" if warning else "")
+    assert json.loads(result.stdout)["items"]

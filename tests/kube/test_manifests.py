@@ -4,11 +4,12 @@ import sys
 from typing import Any
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from jobmuster.api.resources import Json
-from jobmuster.kube import manifests
+from jobmuster.kube import manifests, yaml_dialect
 from jobmuster.kube.manifests import ManifestError, dump_manifests, read_manifests
 
 HEAD = "apiVersion: v1\nkind: A\n"
@@ -150,6 +151,14 @@ def test_binary_and_oversized_input_is_refused(monkeypatch: pytest.MonkeyPatch) 
         read_manifests(b" " * (2**20 + 1), "f")
 
 
+def test_yaml_is_read_only_up_to_a_number_of_values(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(yaml_dialect, "MAX_VALUES", 10)
+
+    assert read(A_AND_B) == [A, B]
+    with pytest.raises(ManifestError, match="line 11: more than 10 keys and values"):
+        read("- 1\n" * 20 + "never: [reached")
+
+
 strings = st.text() | st.text("01.e_-+:xo \n") | st.sampled_from(TRICKY)
 values = st.recursive(
     st.none() | st.booleans() | st.integers(-(2**63), 2**63) | st.floats(-1e30, 1e30) | strings,
@@ -163,6 +172,25 @@ def test_what_is_dumped_reads_back(value: Any, output: str) -> None:
     objs = [A | {"v": value}, B]
 
     assert read(dump_manifests(objs, output)) == objs
+
+
+@pytest.mark.parametrize("has_libyaml", [True, False])
+def test_either_emitter_quotes_what_a_reader_could_mistake(
+    monkeypatch: pytest.MonkeyPatch, has_libyaml: bool
+) -> None:
+    if not has_libyaml:
+        monkeypatch.delattr(yaml, "CSafeDumper", raising=False)
+        monkeypatch.delattr(yaml, "CSafeLoader", raising=False)
+    tricky = [A | {"v": {text: text}} for text in TRICKY]
+    usual = A | {"v": ["y", "12:30", "é", "a\nb", 1, True, 1.0, 1e22, None, {}, []]}
+
+    text = dump_manifests(tricky, "yaml")
+
+    assert read(text) == list(yaml.safe_load_all(text)) == tricky
+    assert dump_manifests([usual], "yaml") == (
+        f"{HEAD}v:\n- \"y\"\n- '12:30'\n- é\n- |-\n  a\n  b\n"
+        "- 1\n- true\n- 1.0\n- 1.0e+22\n- null\n- {}\n- []\n"
+    )
 
 
 def test_shared_values_are_written_out_in_full() -> None:

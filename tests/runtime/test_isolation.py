@@ -24,7 +24,7 @@ from jobmuster import (
 )
 from jobmuster.runtime import plugins
 from jobmuster.runtime.inputs import CHILDREN_BYTES
-from jobmuster.runtime.offline import GivenObjects
+from jobmuster.runtime.neighbours import GivenObjects
 from jobmuster.runtime.plugins import PluginError
 from jobmuster.runtime.registry import Registry
 from jobmuster.runtime.snapshot import Snapshot

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from jobmuster import SECRET, Unreadable
-from jobmuster.runtime.offline import GivenObjects
+from jobmuster.runtime.neighbours import GivenObjects
 from jobmuster.runtime.plugins import PluginError
 from jobmuster_sedna.locations import BadUrl, locate
 from jobmuster_sedna.templates import volume_name

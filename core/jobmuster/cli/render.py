@@ -7,7 +7,7 @@ import click
 
 from jobmuster.api.fields import InvalidSpec
 from jobmuster.api.kinds import Kind
-from jobmuster.api.objects import dig, name_some
+from jobmuster.api.objects import name_some
 from jobmuster.api.resources import Json
 from jobmuster.cli.options import (
     Failure,
@@ -21,6 +21,7 @@ from jobmuster.placement.fit import Shortfall
 from jobmuster.placement.offline import SavedCluster
 from jobmuster.runtime import offline
 from jobmuster.runtime.plugins import PluginError
+from jobmuster.runtime.pruning import Pruning
 from jobmuster.runtime.registry import Registry
 from jobmuster.telemetry.logs import printable
 
@@ -73,10 +74,21 @@ def render(
     saved = _read_cluster(cluster, topology_levels, topology) if cluster else None
     children: list[Json] = []
     failures: list[Failure] = []
+    # As in a cluster, an object that is refused is not there for the others to read.
+    accepted = []
     for manifest in manifests:
-        title = f"{manifest['kind']}/{dig(manifest, 'metadata', 'name') or '(unnamed)'}"
+        if problem := offline.refusal(manifest):
+            failures.append(Failure(problem))
+        else:
+            accepted.append(manifest)
+    pruning = Pruning(registry)
+    for manifest in accepted:
+        title = offline.title_of(manifest)
+        _warn(title, pruning.unknown_fields(manifest))
         try:
-            rendering = offline.render(registry, manifest, namespace or "default", manifests)
+            rendering = offline.render_checked(registry, manifest, namespace or "default", accepted)
+            for child in rendering.children:
+                _warn(f"{offline.title_of(child)} in {title}", pruning.unknown_fields(child))
             note = _note(registry.kind_of(manifest), rendering, saved)
         except (InvalidSpec, offline.Rejected, PluginError) as error:
             failures.append(Failure(f"{title}: {error}"))
@@ -91,6 +103,12 @@ def render(
     if failures:
         worst = type(min(failures, key=lambda failure: failure.exit_code))
         raise worst(*(failure.message for failure in failures))
+
+
+def _warn(title: str, unknown: Sequence[str]) -> None:
+    if unknown:
+        fields = f"field{'s' if len(unknown) > 1 else ''} {name_some(unknown, 16)}"
+        click.echo(printable(f"Warning: {title}: unknown {fields}"), err=True)
 
 
 def _note(kind: Kind | None, rendering: offline.Rendering, saved: SavedCluster | None) -> str:

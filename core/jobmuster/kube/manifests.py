@@ -11,16 +11,11 @@ from typing import Any, BinaryIO
 import orjson
 
 from jobmuster.api.resources import Json
-from jobmuster.kube.yaml_dialect import (
-    MAX_DEPTH,
-    TOO_DEEP,
-    YamlError,
-    dump_documents,
-    load_documents,
-)
+from jobmuster.kube.nesting import MAX_DEPTH, TOO_DEEP
+from jobmuster.kube.yaml_dialect import YamlError, dump_documents, load_documents
 
 MAX_BYTES = 8 * 2**20
-"""Several times what an API server stores of one object, and some seconds' worth of YAML."""
+"""Room for a few of the largest objects. The time that YAML takes is bounded by MAX_VALUES."""
 MAX_DUMP_BYTES = 2**30
 """For a whole cluster's objects as JSON, which is read far faster."""
 

@@ -5,19 +5,23 @@ each level of nesting, and shares aliased values. So values are built here from 
 """
 
 import base64
+import gc
 import math
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import orjson
 import yaml
 from attrs import define
 
-MAX_DEPTH = 128
+from jobmuster.kube.nesting import MAX_DEPTH, TOO_DEEP
+
 MAX_ALIAS_BYTES = 8 * 2**20
 """What the aliases of one input may add up to, measured as JSON."""
-TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
+MAX_VALUES = 1_000_000
+"""Keys, scalars and collections written in one input. Each takes microseconds, however short."""
 
 _WORDS: dict[str, Any] = {
     spelling: value
@@ -35,6 +39,11 @@ _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _TAG = "tag:yaml.org,2002:"
 _TYPED_TAGS = {f"{_TAG}{name}" for name in ("bool", "int", "float", "null")}
 _MERGE = object()
+_RESOLVER = yaml.resolver.Resolver()
+_REPRESENTER = yaml.representer.SafeRepresenter()
+_MAP_START = yaml.MappingStartEvent(None, None, True, flow_style=False)
+_LIST_START = yaml.SequenceStartEvent(None, None, True, flow_style=False)
+_MAP_END, _LIST_END = yaml.MappingEndEvent(), yaml.SequenceEndEvent()
 # Left by joining files that were saved on Windows. kubectl reads each document as a file.
 _INNER_BOM = re.compile(r"^(---.*\n)\ufeff", re.MULTILINE)
 
@@ -52,7 +61,7 @@ def load_documents(text: str) -> Iterator[tuple[int, Any]]:
     text = _INNER_BOM.sub(r"\1", text)
     try:
         for event in yaml.parse(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
-            if isinstance(event, yaml.DocumentEndEvent):
+            if type(event) is yaml.DocumentEndEvent:
                 yield line, builder.finish_document()
                 continue
             if not builder.open:
@@ -72,9 +81,10 @@ def load_documents(text: str) -> Iterator[tuple[int, Any]]:
 
 
 def dump_documents(documents: Iterable[Any]) -> str:
-    return yaml.dump_all(
-        documents, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**20
-    )
+    """Events go straight to the emitter: PyYAML's graph of nodes costs more than the writing."""
+    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+    text: str = yaml.emit(_stream(documents), Dumper=dumper, allow_unicode=True, width=2**20)
+    return text
 
 
 @define
@@ -90,6 +100,7 @@ class _Builder:
         self.open: list[_Collection] = []
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._alias_bytes = 0
+        self._values = 0
         self._root: Any = None
 
     def feed(self, event: Any) -> None:
@@ -110,7 +121,7 @@ class _Builder:
 
     def finish_document(self) -> Any:
         """Aliased values are copied only now, so a document that is refused never grows."""
-        root = orjson.loads(orjson.dumps(self._root)) if self._anchors else self._root
+        root = _copy(self._root) if self._anchors else self._root
         self._anchors.clear()
         return root
 
@@ -132,13 +143,17 @@ class _Builder:
         self._add(value, height, None)
 
     def _add(self, value: Any, height: int, anchor: str | None) -> None:
+        self._values += 1
+        if self._values > MAX_VALUES:
+            raise ValueError(f"more than {MAX_VALUES:,} keys and values; save it as JSON")
         if anchor:
             self._anchors[anchor] = value, height
         if not self.open:
             self._root = value
             return
         parent = self.open[-1]
-        parent.height = max(parent.height, height + 1)
+        if height >= parent.height:
+            parent.height = height + 1
         if type(parent.value) is list:
             parent.value.append(value)
         elif parent.key is None:
@@ -148,6 +163,17 @@ class _Builder:
         else:
             parent.value.update(_merged(value) if parent.key is _MERGE else {parent.key: value})
             parent.key = None
+
+
+def _copy(value: Any) -> Any:
+    # The copy may be a million lists with no cycle, which the collector would search repeatedly.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return orjson.loads(orjson.dumps(value))
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _merged(value: Any) -> dict[str, Any]:
@@ -171,6 +197,7 @@ def _scalar(event: Any) -> Any:
     return value
 
 
+@lru_cache(maxsize=1024)
 def _resolve(text: str) -> Any:
     """The value of an unquoted scalar."""
     if text in _WORDS:
@@ -188,17 +215,44 @@ def _resolve(text: str) -> Any:
     return text
 
 
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-    def represent_str(self, data: str) -> yaml.ScalarNode:
-        style = None
-        if not data.replace("\n", "").isprintable() or _resolve(data) is not data:
-            style = '"'
-        elif "\n" in data:
-            style = "|"
-        return self.represent_scalar(f"{_TAG}str", data, style)
+def _stream(documents: Iterable[Any]) -> Iterator[yaml.Event]:
+    yield yaml.StreamStartEvent()
+    for document in documents:
+        events: list[yaml.Event] = [yaml.DocumentStartEvent()]
+        _add_events(document, events)
+        yield from events
+        yield yaml.DocumentEndEvent()
+    yield yaml.StreamEndEvent()
 
 
-_Dumper.add_representer(str, _Dumper.represent_str)
+def _add_events(value: Any, events: list[yaml.Event]) -> None:
+    if isinstance(value, dict):
+        events.append(_MAP_START)
+        for key, entry in value.items():
+            events.append(_scalar_event(key))
+            _add_events(entry, events)
+        events.append(_MAP_END)
+    elif isinstance(value, list | tuple):
+        events.append(_LIST_START)
+        for element in value:
+            _add_events(element, events)
+        events.append(_LIST_END)
+    else:
+        events.append(_scalar_event(value))
+
+
+@lru_cache(maxsize=256, typed=True)
+def _scalar_event(value: Any) -> yaml.ScalarEvent:
+    if not isinstance(value, str):
+        return yaml.ScalarEvent(None, None, (True, False), _REPRESENTER.represent_data(value).value)
+    style = None
+    if not value.replace("\n", "").isprintable() or _resolve(value) != value:
+        style = '"'
+    elif "\n" in value:
+        style = "|"
+    # Other readers take more for dates and numbers than kubectl does, so those are quoted too.
+    tag = _RESOLVER.resolve(yaml.ScalarNode, value, (True, False))  # type: ignore[no-untyped-call]
+    # libyaml takes no subclass of str.
+    return yaml.ScalarEvent(
+        None, None, (tag == f"{_TAG}str", True), str.__str__(value), style=style
+    )

@@ -1,25 +1,28 @@
 """Planning a manifest with no cluster."""
 
-import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
 import orjson
 from attrs import frozen
 
-from jobmuster.api.fields import Field
+from jobmuster.api.fields import Field, InvalidSpec
 from jobmuster.api.health import Health, HealthState
-from jobmuster.api.objects import clone, dig, format_time, labels_of
+from jobmuster.api.objects import clone, dig
 from jobmuster.api.plan import Plan
-from jobmuster.api.resources import Json, Resource
+from jobmuster.api.resources import Json
 from jobmuster.control.owner import own_patch
 from jobmuster.control.rendering import render_child, without_nulls
-from jobmuster.kube.selectors import matches
 from jobmuster.placement.gang import Gang, describe_gang
+from jobmuster.runtime.conformance import check_built_in, check_shape
 from jobmuster.runtime.gangs import with_gates
+from jobmuster.runtime.neighbours import Neighbours
+from jobmuster.runtime.plugins import PluginError
 from jobmuster.runtime.registry import Registry
 from jobmuster.runtime.snapshot import Snapshot
+from jobmuster.runtime.storing import as_submitted, check_storable, size_problem
 
 _MAX_PASSES = 20
 MAX_CHILDREN_BYTES = 256 * 2**20
@@ -31,37 +34,6 @@ class Rejected(Exception):
 
 
 @frozen
-class GivenObjects:
-    """Surroundings made of a list of objects. One that names no namespace is in every one."""
-
-    objects: Sequence[Json]
-    namespace: str
-
-    def get(self, resource: Resource, name: str, metadata_only: bool) -> Json | None:
-        found = self.list(resource, {}, "", metadata_only)
-        return next((obj for obj in found if obj["metadata"]["name"] == name), None)
-
-    def list(
-        self, resource: Resource, selector: Json, field_selector: str, metadata_only: bool
-    ) -> Sequence[Json]:
-        terms = [term.split("=", 1) for term in field_selector.split(",") if term]
-        found = (
-            obj
-            for obj in self.objects
-            if (obj["apiVersion"], obj["kind"]) == (resource.api_version, resource.kind)
-            and isinstance(dig(obj, "metadata", "name"), str)
-            and dig(obj, "metadata", "namespace") in (None, self.namespace)
-            and matches(selector, labels_of(obj))
-            and all(dig(obj, *path.split(".")) == value for path, value in terms)
-        )
-        return sorted(found, key=lambda obj: obj["metadata"]["name"])
-
-    def resources(self, kind: str) -> Sequence[Resource]:
-        versions = sorted({obj["apiVersion"] for obj in self.objects if obj["kind"] == kind})
-        return [Resource(version, kind, f"{kind.lower()}s") for version in versions]
-
-
-@frozen
 class Rendering:
     children: list[Json]
     """Children that a plugin reconciles are each followed by their own."""
@@ -69,25 +41,20 @@ class Rendering:
     health: Health | None
 
 
-def as_submitted(manifest: Json, namespace: str, now: datetime) -> Json:
-    """The object as the API server would first store it, with a UID that depends on its name."""
-    metadata = Field(manifest)["metadata"]
-    name = metadata["name"].string()
-    if prefix := metadata["generateName"].string():
-        name = name or f"{prefix[:58]}xxxxx"
-    if not name:
-        metadata["name"].required()
-    namespace = metadata["namespace"].string() or namespace
-    stored = {
-        "name": name,
-        "namespace": namespace,
-        "uid": str(uuid.uuid5(uuid.NAMESPACE_URL, f"{manifest['kind']}/{namespace}/{name}")),
-        "generation": 1,
-        "creationTimestamp": format_time(now),
-        "labels": metadata["labels"].strings(),
-        "annotations": metadata["annotations"].strings(),
-    }
-    return {**{k: v for k, v in manifest.items() if k != "status"}, "metadata": stored}
+def title_of(obj: Json) -> str:
+    name = dig(obj, "metadata", "name") or dig(obj, "metadata", "generateName")
+    return f"{obj['kind']}/{name if name and isinstance(name, str) else '(unnamed)'}"
+
+
+def refusal(manifest: Json) -> str | None:
+    """Why no server would store it, whatever its kind's schema says."""
+    if problem := size_problem(manifest):
+        return f"{title_of(manifest)} {problem}"
+    try:
+        check_storable(manifest)
+    except InvalidSpec as error:
+        return f"{title_of(manifest)}: {error}"
+    return None
 
 
 def merged(value: Any, patch: Any) -> Any:
@@ -112,18 +79,29 @@ def render(
     registry: Registry, manifest: Json, namespace: str, others: Sequence[Json] = ()
 ) -> Rendering:
     """What the object would get if it were submitted now. Raises InvalidSpec or Rejected."""
+    for obj in (manifest, *others):
+        if problem := refusal(obj):
+            raise Rejected(problem)
+    return render_checked(registry, manifest, namespace, others)
+
+
+def render_checked(
+    registry: Registry, manifest: Json, namespace: str, others: Sequence[Json]
+) -> Rendering:
+    """As `render`, for objects that are known to have no `refusal`."""
     kind = registry.kind_of(manifest)
     if kind is None:
         return Rendering([], None, None)
     now = datetime.now(UTC)
     obj = as_submitted(manifest, namespace, now)
-    surroundings = GivenObjects(others, obj["metadata"]["namespace"])
-    for _ in range(_MAX_PASSES):
-        view = Snapshot(registry=registry, obj=obj, surroundings=surroundings, now=now)
-        plan, before = registry.plan(obj, view), obj
-        obj = after_plan(obj, plan, kind.finalizer)
-        if plan.children or obj == before:
-            break
+    neighbours = Neighbours(others, obj, now)
+    with _blaming(registry, neighbours.read.values()):
+        for _ in range(_MAX_PASSES):
+            view = Snapshot(registry=registry, obj=obj, surroundings=neighbours, now=now)
+            plan, before = registry.plan(obj, view), obj
+            obj = after_plan(obj, plan, kind.finalizer)
+            if plan.children or obj == before:
+                break
     health = registry.health(obj)
     if health and health.state is HealthState.FAILED:
         raise Rejected(health.message)
@@ -132,9 +110,29 @@ def render(
         raise gang.problem
     children, size = [], 0
     for child in with_gates(plan, obj, gang).children:
-        made = without_nulls(render_child(kind, obj, child))
-        family = [made, *render(registry, made, namespace, others).children]
+        with _blaming(registry, neighbours.read.values()):
+            made = without_nulls(render_child(kind, obj, child))
+        if problem := size_problem(made):
+            raise Rejected(f"its child {title_of(made)} {problem}")
+        family = [made, *render_checked(registry, made, namespace, others).children]
         if (size := size + len(orjson.dumps(family))) > MAX_CHILDREN_BYTES:
             raise Rejected(f"its children pass the limit of {MAX_CHILDREN_BYTES >> 20} MiB")
         children += family
     return Rendering(children, gang, health)
+
+
+@contextmanager
+def _blaming(registry: Registry, read: Iterable[Json]) -> Iterator[None]:
+    """A hook that trips over a neighbour which no server would hold is not at fault."""
+    try:
+        yield
+    except PluginError:
+        for obj in read:
+            try:
+                if kind := registry.kind_of(obj):
+                    check_shape(Field(obj), kind.schema)
+                else:
+                    check_built_in(obj)
+            except InvalidSpec as error:
+                raise Rejected(f"it reads {title_of(obj)}: {error}") from None
+        raise

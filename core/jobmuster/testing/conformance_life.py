@@ -7,8 +7,8 @@ from attrs import frozen
 from jobmuster.api.kinds import Kind
 from jobmuster.api.objects import clone, dig
 from jobmuster.api.resources import POD, Json
-from jobmuster.runtime.offline import as_submitted
 from jobmuster.runtime.registry import Registry
+from jobmuster.runtime.storing import as_submitted
 from jobmuster.testing.simulation import Simulation
 
 

@@ -18,10 +18,12 @@ from jobmuster.api.topology import Placement
 from jobmuster.control.rendering import is_outdated, render_child, updated, without_nulls
 from jobmuster.control.trimming import trim
 from jobmuster.kube.manifests import read_manifests
-from jobmuster.runtime.offline import GivenObjects, after_plan, as_submitted, merged
+from jobmuster.runtime.neighbours import GivenObjects
+from jobmuster.runtime.offline import after_plan, merged
 from jobmuster.runtime.plugins import Plugin, load_plugins
 from jobmuster.runtime.registry import Registry
 from jobmuster.runtime.snapshot import Snapshot
+from jobmuster.runtime.storing import as_submitted
 from jobmuster.testing import pods
 
 _MAX_PASSES = 50

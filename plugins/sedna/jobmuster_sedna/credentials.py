@@ -33,7 +33,5 @@ def for_local_controller(secret: Json) -> dict[str, str]:
 
 
 def _keys(secret: Json) -> dict[str, str]:
-    # Only a manifest that is being rendered has stringData.
-    encoded, plain = secret.get("data") or {}, secret.get("stringData") or {}
-    keys = {key: b64decode(encoded[key]).decode(errors="replace") for key in KEYS if key in encoded}
-    return keys | {key: str(plain[key]) for key in KEYS if key in plain}
+    data = secret.get("data") or {}
+    return {key: b64decode(data[key]).decode(errors="replace") for key in KEYS if key in data}
