@@ -1,5 +1,9 @@
 import pytest
 
+from jobmuster import Kind
+from jobmuster.api.schemas import ANY_OBJECT
+from jobmuster.lifecycle.pod_groups import VOLCANO_GROUP
+from jobmuster.runtime.crds import definition
 from jobmuster.testing import Cluster, running_control_plane
 from tests.chaos.lives import CONTROLLERS, SHARED_NODES, node
 
@@ -10,6 +14,7 @@ def plane():
     with running_control_plane(bare=True) as plane:
         with Cluster(plane, "default") as cluster:
             cluster.install_crds()
+            cluster.install_crds([definition(Kind(resource=VOLCANO_GROUP, schema=ANY_OBJECT))])
             for name in SHARED_NODES:
                 cluster.create(node(name))
         plane.start_controllers(CONTROLLERS)

@@ -13,7 +13,7 @@ from jobmuster.runtime.crds import definition
 from jobmuster.runtime.registry import Registry
 from jobmuster.testing import Cluster
 from jobmuster.testing.chaos import Harm, Life, Step, acts, record, try_faults
-from tests.chaos.lives import LIVES
+from tests.chaos.lives import LIVES, MORE_LIVES
 from tests.runtime import bundles
 from tests.sedna.builders import template
 
@@ -35,7 +35,7 @@ def test_every_life_survives_a_sample_of_its_faults(plane):
 
 @pytest.mark.chaos
 @pytest.mark.timeout(3600)
-@pytest.mark.parametrize("life", LIVES)
+@pytest.mark.parametrize("life", [*LIVES, *MORE_LIVES])
 def test_a_life_survives_every_fault(plane, life):
     recording = record(plane, life())
     outcome = try_faults(plane, recording, recording.faults(), at_once=8)

@@ -9,7 +9,7 @@ import pytest
 
 from jobmuster.kube.client import Client
 from jobmuster.testing.chaos.scene import open_scene
-from tests.chaos.lives import LIVES
+from tests.chaos.lives import LIVES, MORE_LIVES
 
 UID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # Through these, all of the process is reachable, the test's own records included.
@@ -33,7 +33,9 @@ def uids_held_by(root):
     return found
 
 
-@pytest.mark.parametrize("make_life", LIVES)
+@pytest.mark.parametrize(
+    "make_life", [*LIVES, *(pytest.param(life, marks=pytest.mark.chaos) for life in MORE_LIVES)]
+)
 async def test_nothing_is_remembered_of_an_object_that_is_gone(plane, make_life):
     life = make_life()
     async with open_scene(plane, life, timeout=30) as scene:

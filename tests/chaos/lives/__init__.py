@@ -1,11 +1,25 @@
 """A whole life of each kind: create, run, pod failure, edit, suspend, finish, delete."""
 
 from tests.chaos.lives.application import app
-from tests.chaos.lives.appwrapper import wrapper, wrapper_of
+from tests.chaos.lives.appwrapper import deleted_wrapper, failed_wrapper, wrapper, wrapper_of
 from tests.chaos.lives.common import CONTROLLERS, HOST, SHARED_NODES, node
-from tests.chaos.lives.sedna import federated_job, inference_service
-from tests.chaos.lives.tfjob import gang_job, placed_job, plain_job
+from tests.chaos.lives.sedna import (
+    failed_federated_job,
+    failed_inference_service,
+    federated_job,
+    inference_service,
+)
+from tests.chaos.lives.tfjob import deleted_job, gang_job, grouped_job, placed_job, plain_job
 
-__all__ = ["CONTROLLERS", "HOST", "LIVES", "SHARED_NODES", "node", "wrapper_of"]
+__all__ = ["CONTROLLERS", "HOST", "LIVES", "MORE_LIVES", "SHARED_NODES", "node", "wrapper_of"]
 
 LIVES = [plain_job, gang_job, placed_job, wrapper, federated_job, inference_service, app]
+MORE_LIVES = [
+    deleted_job,
+    grouped_job,
+    failed_wrapper,
+    deleted_wrapper,
+    failed_federated_job,
+    failed_inference_service,
+]
+"""Other ends and options. Only `make chaos` runs them, which keeps `make test` short."""

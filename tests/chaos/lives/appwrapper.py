@@ -58,3 +58,34 @@ def wrapper():
         Step("delete", acts.delete(APPWRAPPER, "wrapper"), is_collected),
     ]
     return wrapper_life("AppWrapper", steps)
+
+
+def failed_wrapper():
+    job = tfjob(Worker=replicas(1, "Never", pod=ON_NODE))
+    manifest = wrapper_of(job, retryLimit="1", retryPausePeriodDuration="0s")
+    fail = acts.exit_pod("job-worker-0", 1)
+
+    def is_released(seen):
+        return not has_condition(WRAPPER, "QuotaReserved")(seen)
+
+    retried = has_status(WRAPPER, resettingCount=1)
+    steps = [
+        Step("create", acts.create(manifest), reaches("Running", Pending=1)),
+        Step("fail", fail, all_of(reaches("Running", Pending=1), retried)),
+        Step("fail for good", fail, all_of(reaches("Failed"), retried, is_released)),
+        Step("delete", acts.delete(APPWRAPPER, "wrapper"), is_collected),
+    ]
+    return wrapper_life("AppWrapper, failed", steps)
+
+
+def deleted_wrapper():
+    """Its finalizer keeps it until the last pod has gone."""
+    manifest = wrapper_of(tfjob(Worker=replicas(1, "Never", pod=ON_NODE)))
+    waits = all_of(reaches("Terminating", Leaving=1), has_condition(WRAPPER, "QuotaReserved"))
+    steps = [
+        Step("create", acts.create(manifest), reaches("Running", Pending=1)),
+        Step("run", acts.run_pods, all_of(has_condition(WRAPPER, "PodsReady"), running(1))),
+        Step("delete", acts.delete(APPWRAPPER, "wrapper"), waits),
+        Step("reap", acts.reap_pods, is_collected),
+    ]
+    return wrapper_life("AppWrapper, deleted as it runs", steps)

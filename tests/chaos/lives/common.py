@@ -43,7 +43,3 @@ def all_of(*checks):
 def is_collected(seen):
     """Whether all is gone that had a status or an owner."""
     return not any("status" in obj or "ownerReferences" in obj["metadata"] for obj in seen.values())
-
-
-def has_only_pods(seen):
-    return all(obj["kind"] == "Pod" for obj in seen.values())

@@ -1,21 +1,14 @@
 """Lives of TFJobs."""
 
 from jobmuster import NODE, POD, SERVICE, dig
+from jobmuster.lifecycle.pod_groups import VOLCANO_GROUP
 from jobmuster.placement.annotations import REQUIRED
 from jobmuster.placement.placer import PlacementSettings
 from jobmuster.runtime.manager import Settings
 from jobmuster.runtime.registry import Registry
 from jobmuster.testing.chaos import Life, Step, acts, has_condition
 from jobmuster_tfjob import TFJOB
-from tests.chaos.lives.common import (
-    HOST,
-    ON_NODE,
-    all_of,
-    has_only_pods,
-    is_collected,
-    node,
-    pods_are,
-)
+from tests.chaos.lives.common import HOST, ON_NODE, all_of, is_collected, node, pods_are
 from tests.tfjob.builders import counts, replicas, tfjob
 
 RACK, RUN = "example.com/rack", "example.com/run"
@@ -24,6 +17,10 @@ JOB = "TFJob/job"
 
 def active(count, key=JOB):
     return lambda seen: sum(c.get("active", 0) for c in counts(seen.get(key, {})).values()) == count
+
+
+def has_only_pods(seen):
+    return all(obj["kind"] == "Pod" for obj in seen.values())
 
 
 def set_workers(count):
@@ -124,3 +121,38 @@ def placed_job():
     ]
     settings = Settings(placement=PlacementSettings(levels=[RACK, HOST]))
     return Life("TFJob, placed", Registry.load(["tfjob"]), [POD, SERVICE], steps, settings)
+
+
+def deleted_job():
+    job = tfjob(Worker=replicas(2, "ExitCode", pod=ON_NODE))
+    steps = [
+        Step("create", acts.create(job), pods_are(Pending=2)),
+        Step("run", acts.run_pods, running(2)),
+        Step("delete", acts.delete(TFJOB, "job"), all_of(pods_are(Leaving=2), has_only_pods)),
+        Step("reap", acts.reap_pods, is_collected),
+    ]
+    return Life("TFJob, deleted as it runs", Registry.load(["tfjob"]), [POD, SERVICE], steps)
+
+
+def grouped_job():
+    """Volcano's group, since it also holds the pods back."""
+    job, group = tfjob(Worker=replicas(1, "ExitCode", pod=ON_NODE)), "PodGroup/job"
+
+    def admit(cluster):
+        cluster.patch(VOLCANO_GROUP, "job", {"status": {"phase": "Inqueue"}}, "status")
+
+    def members(count):
+        return lambda seen: dig(seen.get(group), "spec", "minMember") == count
+
+    succeeded = all_of(has_condition(JOB, "Succeeded"), lambda seen: group not in seen)
+    steps = [
+        Step("create", acts.create(job), all_of(members(1), has_condition(JOB, "Waiting"))),
+        Step("admit", admit, pods_are(Pending=1)),
+        Step("scale out", set_workers(2), all_of(members(2), pods_are(Pending=2))),
+        Step("run", acts.run_pods, running(2)),
+        Step("finish", acts.exit_pod("job-worker-0"), succeeded),
+        Step("delete", acts.delete(TFJOB, "job"), all_of(pods_are(Leaving=1), has_only_pods)),
+        Step("reap", acts.reap_pods, is_collected),
+    ]
+    registry = Registry.load(["tfjob"], {"gang-scheduler-name": "volcano"})
+    return Life("TFJob, with a PodGroup", registry, [POD, SERVICE, VOLCANO_GROUP], steps)
