@@ -3,8 +3,8 @@
 import os
 
 from jobmuster.control.owner import read_state
-from tests.tfjob.builders import tfjob
-from tests.tfjob.live import LiveJob, bound
+from tests.tfjob.builders import replicas, tfjob
+from tests.tfjob.live import LiveJob
 
 
 class Restarting(LiveJob):
@@ -12,8 +12,9 @@ class Restarting(LiveJob):
 
     def __init__(self, cluster, *proxies, before_running=lambda: None):
         name = f"job-{os.urandom(3).hex()}"
-        job = tfjob(name, Worker=2, restart="ExitCode", run_policy={"backoffLimit": 1})
-        super().__init__(cluster, bound(job))
+        # Not `bound`: a fault may last longer than pods do on a node that does not exist.
+        workers = replicas(2, "ExitCode", pod={"schedulerName": "none"})
+        super().__init__(cluster, tfjob(name, Worker=workers, run_policy={"backoffLimit": 1}))
         self._proxies = proxies
         before_running()
         self.start()
