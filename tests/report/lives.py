@@ -1,7 +1,5 @@
 """Made-up jobs, as the spans that a controller would have stored."""
 
-import orjson
-
 from jobmuster.report.sources import stored_life
 from jobmuster.telemetry import otlp_json
 from jobmuster.telemetry.spans import JOB_SPAN, NODE_LABEL, PHASE, Span, span_id
@@ -70,7 +68,7 @@ def crowd(size):
 
 def store(path, spans):
     with path.open("ab") as file:
-        file.write(orjson.dumps(otlp_json.encode(spans, {})) + b"\n")
+        file.write(otlp_json.encode(spans, {}) + b"\n")
     return path
 
 

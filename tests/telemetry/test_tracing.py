@@ -100,6 +100,13 @@ def test_sampling_keeps_or_drops_whole_jobs_and_obeys_a_submitter(monkeypatch, t
             assert tracing.context_of(job(parent=parent)).is_sampled == flag
 
 
+@pytest.mark.parametrize(("flag", "is_kept"), [(None, True), (0, False), (1, True)])
+def test_by_default_only_a_submitter_can_drop_a_job(tmp_path, flag, is_kept):
+    obj = job() if flag is None else job(parent=f"00-{TRACE}-{SPAN}-0{flag}")
+    with closing(Tracing.from_environment(tmp_path / "t")) as tracing:
+        assert tracing.context_of(obj).is_sampled is is_kept
+
+
 def test_work_is_traced_only_if_it_writes_or_fails():
     tracing = Tracing([spans := SpanList()])
     with tracing.activity(job(), "idle", {}), step("hook", "plan", {}):
@@ -115,6 +122,12 @@ def test_work_is_traced_only_if_it_writes_or_fails():
         ("broken", "KeyError"),
         ("plan", "KeyError"),
     ]
+
+
+def test_values_that_python_takes_for_equal_keep_their_types(tmp_path):
+    sent = [Span(7, n, None, "s", 1, 2, {"a": value}) for n, value in enumerate((1, True, 1.0), 1)]
+    write(path := tmp_path / "t", sent)
+    assert [type(span.attributes["a"]) for span in read_trace(path, 7)] == [int, bool, float]
 
 
 def test_the_file_is_otlp_json_as_the_official_messages_read_it(tmp_path):

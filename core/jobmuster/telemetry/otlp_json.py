@@ -1,7 +1,11 @@
 """Spans in OTLP's JSON encoding."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import starmap
 from typing import Any
+
+import orjson
 
 from jobmuster.api.resources import Json
 from jobmuster.telemetry.spans import Span
@@ -10,11 +14,10 @@ _INTERNAL, _CLIENT, _ERROR = 1, 3, 2
 _READERS = {"stringValue": str, "intValue": int, "doubleValue": float, "boolValue": bool}
 
 
-def encode(spans: Iterable[Span], resource: Mapping[str, Any]) -> Json:
+def encode(spans: Iterable[Span], resource: Mapping[str, Any]) -> bytes:
     scope = {"scope": {"name": "jobmuster"}, "spans": [_encode_span(span) for span in spans]}
-    return {
-        "resourceSpans": [{"resource": {"attributes": _pairs(resource)}, "scopeSpans": [scope]}]
-    }
+    entry = {"resource": {"attributes": _pairs(resource)}, "scopeSpans": [scope]}
+    return orjson.dumps({"resourceSpans": [entry]})
 
 
 def decode(request: Json) -> Iterator[Span]:
@@ -62,8 +65,14 @@ def _decode_span(span: Json) -> Span:
     )
 
 
-def _pairs(attributes: Mapping[str, Any]) -> list[Json]:
-    return [{"key": key, "value": _value(value)} for key, value in attributes.items()]
+def _pairs(attributes: Mapping[str, Any]) -> list[orjson.Fragment]:
+    return list(starmap(_pair, attributes.items()))
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _pair(key: str, value: Any) -> orjson.Fragment:
+    """Spans that end together have most of their attributes in common."""
+    return orjson.Fragment(orjson.dumps({"key": key, "value": _value(value)}))
 
 
 def _value(value: Any) -> Json:

@@ -95,7 +95,7 @@ class FileSink:
             while queue:
                 spans = [queue.popleft() for _ in range(min(len(queue), _SPANS_A_LINE))]
                 try:
-                    line = orjson.dumps(otlp_json.encode(spans, self._resource))
+                    line = otlp_json.encode(spans, self._resource)
                     append_line(self._path, line, self._max_bytes)
                 except (OSError, TypeError) as error:
                     if not self._has_complained:

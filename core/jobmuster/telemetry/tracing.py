@@ -60,7 +60,8 @@ class Tracing:
     def context_of(self, obj: Json) -> Context:
         """The object's own span. The sampler sees only what is stored, so its verdict is stable."""
         job = JobTrace.of(obj)
-        if not self.is_on:
+        # The default sampler would say the same, at several times the cost.
+        if not self.is_on or self._sampler is DEFAULT_ON:
             return Context(job.trace_id, job.span_id, job.parent.is_sampled if job.parent else True)
         verdict = self._sampler.should_sample(
             remote_parent(job.parent), job.trace_id, obj["kind"], trace.SpanKind.INTERNAL

@@ -1,5 +1,7 @@
 """The endpoint for pods' spans. The stock SDK's protobuf is tested with `jobmuster trace`."""
 
+import json
+
 import aiohttp
 import pytest
 
@@ -9,7 +11,7 @@ from jobmuster.telemetry.spans import Span
 from jobmuster.telemetry.trace_file import read_trace
 
 SPAN = Span(1, 2, 3, "train", 10, 20)
-EXPORT = otlp_json.encode([SPAN], {})
+EXPORT = json.loads(otlp_json.encode([SPAN], {}))
 
 
 @pytest.mark.parametrize(
