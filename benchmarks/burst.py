@@ -13,8 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
-from benchmarks.rig import JOBMUSTER, NAMESPACE, Rig, floor, fresh_rig, tfjob
-from jobmuster import POD
+from benchmarks.rig import JOBMUSTER, Rig, floor, fresh_rig, tfjob
 from jobmuster.testing import pods
 
 JOBS, WORKERS = 100, 8
@@ -68,13 +67,11 @@ async def whole_life(rig: Rig) -> int:
     job = tfjob("life", WORKERS - 1, chief=True, cleanPodPolicy="All")
     await rig.time_until_children([job], WORKERS)
     workers = [f"life-worker-{index}" for index in range(WORKERS - 1)]
-    template = job["spec"]["tfReplicaSpecs"]["Worker"]["template"]
     steps = [(name, pods.running) for name in ("life-chief-0", *workers)]
     steps += [(name, lambda pod: pods.exited(pod, 0)) for name in (*workers, "life-chief-0")]
     for name, status in steps:
         await asyncio.sleep(STEP)
-        body = {"status": status(template)}
-        await rig.client.patch(POD, NAMESPACE, name, body, subresource="status")
+        await rig.set_statuses([name], status)
     await rig.until(lambda: rig.children == others)
     await rig.quiet()
     return await rig.writes() - before - 1 - len(steps)

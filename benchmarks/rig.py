@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 
 import orjson
 import psutil
@@ -25,6 +26,7 @@ from jobmuster_tfjob import TFJOB
 NAMESPACE = "default"
 AT_ONCE = 32
 TIMEOUT = 900
+TEMPLATE = {"spec": {"containers": [{"name": "tensorflow", "image": "trainer"}]}}
 
 JOBMUSTER = [
     *(sys.executable, "-m", "jobmuster", "run"),
@@ -38,10 +40,9 @@ _WRITE = re.compile(
 
 
 def tfjob(name: str, workers: int, *, chief: bool = False, **run_policy: object) -> Json:
-    template = {"spec": {"containers": [{"name": "tensorflow", "image": "trainer"}]}}
-    specs = {"Worker": {"replicas": workers, "template": template}}
+    specs = {"Worker": {"replicas": workers, "template": TEMPLATE}}
     if chief:
-        specs["Chief"] = {"template": template}
+        specs["Chief"] = {"template": TEMPLATE}
     return {
         "apiVersion": TFJOB.api_version,
         "kind": TFJOB.kind,
@@ -90,6 +91,12 @@ class Rig:
     async def create(self, objects: Sequence[Json]) -> None:
         resources = {resource.kind: resource for resource in (POD, SERVICE, TFJOB)}
         await self.each(lambda o=o: self.client.create(resources[o["kind"]], o) for o in objects)
+
+    async def set_statuses(self, names: Iterable[str], status: Callable[[Json], Json]) -> None:
+        """Does a kubelet's part for these pods."""
+        body = {"status": status(TEMPLATE)}
+        patch = partial(self.client.patch, POD, NAMESPACE, body=body, subresource="status")
+        await self.each(partial(patch, name) for name in names)
 
     async def time_until_children(self, objects: Sequence[Json], count: int) -> float:
         """Seconds from the first request until so many more pods, and services, exist."""

@@ -3,16 +3,14 @@
 import argparse
 import asyncio
 import time
-from functools import partial
 
-from benchmarks.rig import JOBMUSTER, NAMESPACE, Rig, floor, fresh_rig, tfjob
+from benchmarks.rig import JOBMUSTER, NAMESPACE, TEMPLATE, Rig, floor, fresh_rig, tfjob
 from jobmuster import POD, SERVICE
 from jobmuster.kube.paths import collection_path
 from jobmuster.testing import pods
 from jobmuster_tfjob import TFJOB
 
 IDLE, ROUNDS = 30, 30
-TEMPLATE = tfjob("any", 1)["spec"]["tfReplicaSpecs"]["Worker"]["template"]
 
 
 async def burst(rig: Rig, jobs: list[dict], children: int, direct: dict) -> dict[str, float]:
@@ -32,9 +30,8 @@ async def burst(rig: Rig, jobs: list[dict], children: int, direct: dict) -> dict
 
 async def start_pods(rig: Rig, names: list[str]) -> float:
     """The controller's CPU seconds for seeing these pods start."""
-    cpu, body = rig.cpu(), {"status": pods.running(TEMPLATE)}
-    patch = partial(rig.client.patch, POD, NAMESPACE, body=body, subresource="status")
-    await rig.each(partial(patch, name) for name in names)
+    cpu = rig.cpu()
+    await rig.set_statuses(names, pods.running)
     await rig.quiet()
     return rig.cpu() - cpu
 
@@ -78,14 +75,13 @@ async def large_job() -> None:
             figures[-1]["CPU ms a pod's event"] = (
                 await start_pods_singly(rig, names[:50]) / 50 * 1000
             )
-            figures[-1]["CPU s, pods starting"] = await start_pods(rig, names[50:])
     compare("One job of 100 workers, then of 1,000", *figures)
 
 
 async def start_pods_singly(rig: Rig, names: list[str]) -> float:
-    cpu, body = rig.cpu(), {"status": pods.running(TEMPLATE)}
+    cpu = rig.cpu()
     for name in names:
-        await rig.client.patch(POD, NAMESPACE, name, body, subresource="status")
+        await rig.set_statuses([name], pods.running)
         await asyncio.sleep(0.2)
     return rig.cpu() - cpu
 
