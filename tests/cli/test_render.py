@@ -13,6 +13,7 @@ from jobmuster.runtime.neighbours import Neighbours
 from jobmuster.runtime.plugins import Plugin, PluginError
 from jobmuster.runtime.registry import Registry
 from jobmuster.runtime.storing import MAX_OBJECT_BYTES, as_submitted
+from jobmuster.testing import Simulation
 from tests.application import builders as application
 from tests.sedna import builders as sedna
 from tests.tfjob.builders import replicas, tfjob
@@ -147,6 +148,33 @@ def test_neighbours_get_a_servers_metadata_and_keep_what_they_have():
     assert itself["metadata"]["uid"] == subject["metadata"]["uid"]
     assert "namespace" not in node["metadata"]
     assert manifests == before
+
+
+def test_nulls_are_dropped_as_a_server_drops_them(cluster):
+    job = tfjob(Worker=replicas(1))
+    job["spec"]["tfReplicaSpecs"]["PS"] = None
+    job["spec"]["tfReplicaSpecs"]["Worker"]["template"]["metadata"] = {"labels": {"a": None}}
+    cluster.install_crds()
+    stored = cluster.create(job)
+
+    def pod(manifest):
+        result = render_all(manifest, flags=["-n", cluster.namespace])
+        assert result.exit_code == 0, result.stderr
+        (made,) = (obj for obj in json.loads(result.stdout)["items"] if obj["kind"] == "Pod")
+        return made["metadata"]["labels"], made["spec"]
+
+    assert pod(job | {"metadata": {"name": "job"}}) == pod(stored)
+
+
+def test_a_neighbour_with_no_name_is_not_held_against_its_reader():
+    result = render_all(application.application(":Service"), application.service(""))
+    assert result.exit_code == 0, result.stderr
+
+
+def test_a_simulation_reads_a_secrets_string_data_too():
+    job, *others = job_with(sedna.secret() | {"stringData": {"ACCESS_KEY_ID": "plain"}})
+    simulation = Simulation(job, others=others, options={"sedna-s3-keys": "literal"})
+    assert '"value": "plain"' in json.dumps(simulation.pods)
 
 
 def test_a_secrets_string_data_overrides_its_data():

@@ -1,7 +1,7 @@
 import pytest
 
 from jobmuster import POD, SERVICE
-from jobmuster.control.expectations import TIMEOUT, Expect, Expectations
+from jobmuster.control.expectations import PATIENCE, TIMEOUT, Expect, Expectations
 
 ALIVE = {"metadata": {"name": "a", "uid": "u"}}
 LEAVING = {"metadata": {"name": "a", "uid": "u", "deletionTimestamp": "2030-01-01T00:00:00Z"}}
@@ -38,11 +38,22 @@ def test_a_repeated_event_counts_once():
     assert expectations.wait() > 0
 
 
+def test_a_pass_meanwhile_does_not_put_off_the_look_up():
+    now = 0
+    expectations = Expectations(lambda: now)
+    expectations.add(Expect.CREATION, POD, "unseen")
+    now = PATIENCE - 1
+    assert (expectations.overdue_creations(), expectations.wait()) == ([], 1)
+    now = PATIENCE
+    assert 0 < expectations.wait() < 1
+
+
 def test_what_is_never_seen_lapses_and_does_not_come_back():
     now = 0
     expectations = Expectations(lambda: now)
     expectations.add(Expect.CREATION, POD, "unseen")
     now = TIMEOUT - 1
+    assert expectations.overdue_creations() == [(POD, "unseen")]
     assert expectations.wait() == 1
     now = TIMEOUT
     assert expectations.wait() == 0

@@ -119,7 +119,7 @@ TOWER = "a0: &a0 []\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range
         (f"{HEAD}a: \x00", "line 3: control characters"),
         (f"{HEAD}a: {{{{ name }}}}", "line 3: a key must be a scalar"),
         (f"{HEAD}a: .nan", "line 3: .nan cannot be written as JSON"),
-        (f"{HEAD}a: &x [*x]", r"line 3: alias \*x is undefined"),
+        (f"{HEAD}a: &x [*x]", "line 3: an alias is undefined"),
         (f"{HEAD}<<: 1", "line 3: << takes a mapping"),
         (f"{HEAD}---\nkind: B", r"document 2 \(line 4\): apiVersion is missing"),
         ("apiVersion: v1\nkind: 7", r"document 1 \(line 1\): kind is missing, or is not a string"),
@@ -149,6 +149,13 @@ def test_binary_and_oversized_input_is_refused(monkeypatch: pytest.MonkeyPatch) 
         read_manifests(b"a\n\xff", "f")
     with pytest.raises(ManifestError, match="limit of 1 MiB"):
         read_manifests(b" " * (2**20 + 1), "f")
+
+
+@pytest.mark.parametrize("value", ["*hunter2", "!!binary hunter2", "@hunter2", "hunter2: x"])
+def test_an_unquoted_password_is_not_repeated_in_the_error(value: str) -> None:
+    with pytest.raises(ManifestError) as caught:
+        read(f"{HEAD}password: {value}\n")
+    assert "hunter2" not in str(caught.value)
 
 
 def test_yaml_is_read_only_up_to_a_number_of_values(monkeypatch: pytest.MonkeyPatch) -> None:

@@ -76,7 +76,7 @@ class Plan:
     delete: bool = False
     """Delete the object itself."""
     wake_at: datetime | None = None
-    """When to plan again even if nothing changes."""
+    """When to plan again even if nothing changes. Only the latest plan's counts."""
 
 
 @frozen

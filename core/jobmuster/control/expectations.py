@@ -10,6 +10,7 @@ from jobmuster.api.resources import Json, Resource
 PATIENCE = 5.0
 """After this long, the server is asked whether the watch still has anything to show."""
 TIMEOUT = 300.0
+_SOON = 0.01
 
 
 class Expect(Enum):
@@ -61,7 +62,9 @@ class Expectations:
 
     def wait(self) -> float:
         """How long to hold the owner back before asking again; 0 when it may go on."""
-        left = self._expiry - self._clock() if self._pending else 0
-        if left <= 0:
+        now = self._clock()
+        if now >= self._expiry:
             self._pending.clear()
-        return min(max(left, 0), PATIENCE)
+        if not self._pending:
+            return 0
+        return max(min(self._doubt_at, self._expiry) - now, _SOON)

@@ -134,7 +134,8 @@ class _Builder:
 
     def _expand(self, anchor: str) -> None:
         if anchor not in self._anchors:
-            raise ValueError(f"alias *{anchor} is undefined, or lies within its own anchor")
+            # The name is left out: it may be a password that starts with an asterisk.
+            raise ValueError("an alias is undefined here; quote text that starts with *")
         value, height = self._anchors[anchor]
         self._check_depth(height)
         self._alias_bytes += len(orjson.dumps(value))

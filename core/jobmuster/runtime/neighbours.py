@@ -33,6 +33,7 @@ class GivenObjects:
             for obj in self.objects
             if (obj["apiVersion"], obj["kind"]) == (resource.api_version, resource.kind)
             and isinstance(dig(obj, "metadata", "name"), str)
+            and obj["metadata"]["name"]
             and dig(obj, "metadata", "namespace") in (None, "", self.namespace)
             and matches(selector, labels_of(obj))
             and all(dig(obj, *path.split(".")) == value for path, value in terms)

@@ -20,6 +20,7 @@ from jobmuster.runtime.conformance import check_built_in, check_shape
 from jobmuster.runtime.gangs import with_gates
 from jobmuster.runtime.neighbours import Neighbours
 from jobmuster.runtime.plugins import PluginError
+from jobmuster.runtime.pruning import prune_nulls
 from jobmuster.runtime.registry import Registry
 from jobmuster.runtime.snapshot import Snapshot
 from jobmuster.runtime.storing import as_submitted, check_storable, size_problem
@@ -93,7 +94,7 @@ def render_checked(
     if kind is None:
         return Rendering([], None, None)
     now = datetime.now(UTC)
-    obj = as_submitted(manifest, namespace, now)
+    obj = as_submitted(prune_nulls(manifest, kind.schema), namespace, now)
     neighbours = Neighbours(others, obj, now)
     with _blaming(registry, neighbours.read.values()):
         for _ in range(_MAX_PASSES):

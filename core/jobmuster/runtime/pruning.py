@@ -1,4 +1,4 @@
-"""Finding the fields that a CRD does not know: a server drops them, and kubectl refuses them."""
+"""What a server drops under a CRD: nulls, and the unknown fields that kubectl refuses."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -26,6 +26,22 @@ class Pruning:
             schema = definition(kind)["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
             self._schemas[key] = schema | {"x-kubernetes-embedded-resource": True}
         return [Field.named(None, path).path for path in _unknown(obj, self._schemas[key], ())]
+
+
+def prune_nulls(value: Any, schema: Json) -> Any:
+    """A null stays only where the schema allows it, or says nothing of the field."""
+    if isinstance(value, list) and "items" in schema:
+        return [prune_nulls(element, schema["items"]) for element in value]
+    if not isinstance(value, dict):
+        return value
+    kept = {}
+    for key, entry in value.items():
+        inner = schema.get("properties", {}).get(key, schema.get("additionalProperties"))
+        if not isinstance(inner, dict):
+            kept[key] = entry
+        elif entry is not None or inner.get("nullable"):
+            kept[key] = prune_nulls(entry, inner)
+    return kept
 
 
 def _unknown(

@@ -87,10 +87,13 @@ def as_stored(manifest: Json, namespace: str, now: datetime) -> Json:
     metadata = as_submitted(manifest, namespace, now)["metadata"]
     given = {k: v for k, v in obj["metadata"].items() if v and k not in ("labels", "annotations")}
     obj["metadata"] = {"resourceVersion": "1"} | metadata | given
-    if _is_secret(obj):
-        obj["data"] = _secret_data(Field(manifest))
-        obj.pop("stringData", None)
-    return obj
+    return with_secret_data(obj) if _is_secret(obj) else obj
+
+
+def with_secret_data(secret: Json) -> Json:
+    """A Secret whose `stringData` has gone into its `data`."""
+    kept = {key: value for key, value in secret.items() if key != "stringData"}
+    return kept | {"data": _secret_data(Field(secret))}
 
 
 def _is_secret(obj: Json) -> bool:

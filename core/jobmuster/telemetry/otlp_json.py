@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from jobmuster.api.resources import Json
-from jobmuster.telemetry.spans import Span
+from jobmuster.telemetry.spans import Attributes, Span
 
 _INTERNAL, _CLIENT, _ERROR = 1, 3, 2
 _READERS = {"stringValue": str, "intValue": int, "doubleValue": float, "boolValue": bool}
@@ -16,7 +16,8 @@ _READERS = {"stringValue": str, "intValue": int, "doubleValue": float, "boolValu
 
 def encode(spans: Iterable[Span], resource: Mapping[str, Any]) -> bytes:
     scope = {"scope": {"name": "jobmuster"}, "spans": [_encode_span(span) for span in spans]}
-    entry = {"resource": {"attributes": _pairs(resource)}, "scopeSpans": [scope]}
+    source = [{"key": key, "value": _value(value)} for key, value in resource.items()]
+    entry = {"resource": {"attributes": source}, "scopeSpans": [scope]}
     return orjson.dumps({"resourceSpans": [entry]})
 
 
@@ -65,7 +66,7 @@ def _decode_span(span: Json) -> Span:
     )
 
 
-def _pairs(attributes: Mapping[str, Any]) -> list[orjson.Fragment]:
+def _pairs(attributes: Attributes) -> list[orjson.Fragment]:
     return list(starmap(_pair, attributes.items()))
 
 

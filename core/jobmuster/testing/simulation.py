@@ -23,7 +23,7 @@ from jobmuster.runtime.offline import after_plan, merged
 from jobmuster.runtime.plugins import Plugin, load_plugins
 from jobmuster.runtime.registry import Registry
 from jobmuster.runtime.snapshot import Snapshot
-from jobmuster.runtime.storing import as_submitted
+from jobmuster.runtime.storing import as_submitted, with_secret_data
 from jobmuster.testing import pods
 
 _MAX_PASSES = 50
@@ -171,10 +171,11 @@ class Simulation:
 
     def plan(self) -> Plan:
         """What the plugin wants now. Nothing is carried out."""
+        others = [with_secret_data(obj) if "stringData" in obj else obj for obj in self.others]
         view = Snapshot(
             registry=self.registry,
             obj=self.obj,
-            surroundings=GivenObjects(self.others, self.obj["metadata"]["namespace"]),
+            surroundings=GivenObjects(others, self.obj["metadata"]["namespace"]),
             now=self.now,
             children={r: self._as_cached(r, found.values()) for r, found in self._children.items()},
             departed={r: self._as_cached(r, found) for r, found in self._departed.items()},
