@@ -12,7 +12,7 @@ from jobmuster.runtime import offline
 from jobmuster.runtime.neighbours import Neighbours
 from jobmuster.runtime.plugins import Plugin, PluginError
 from jobmuster.runtime.registry import Registry
-from jobmuster.runtime.storing import MAX_OBJECT_BYTES, as_submitted
+from jobmuster.runtime.storing import MAX_OBJECT_BYTES, as_submitted, with_secret_data
 from jobmuster.testing import Simulation
 from tests.application import builders as application
 from tests.sedna import builders as sedna
@@ -175,6 +175,11 @@ def test_a_simulation_reads_a_secrets_string_data_too():
     job, *others = job_with(sedna.secret() | {"stringData": {"ACCESS_KEY_ID": "plain"}})
     simulation = Simulation(job, others=others, options={"sedna-s3-keys": "literal"})
     assert '"value": "plain"' in json.dumps(simulation.pods)
+
+
+def test_only_a_secret_has_its_string_data_moved():
+    other = sedna.secret() | {"apiVersion": "example.com/v1", "stringData": {"a": "b"}}
+    assert with_secret_data(dict(other)) == other
 
 
 def test_a_secrets_string_data_overrides_its_data():

@@ -87,13 +87,15 @@ def as_stored(manifest: Json, namespace: str, now: datetime) -> Json:
     metadata = as_submitted(manifest, namespace, now)["metadata"]
     given = {k: v for k, v in obj["metadata"].items() if v and k not in ("labels", "annotations")}
     obj["metadata"] = {"resourceVersion": "1"} | metadata | given
-    return with_secret_data(obj) if _is_secret(obj) else obj
+    return with_secret_data(obj)
 
 
-def with_secret_data(secret: Json) -> Json:
-    """A Secret whose `stringData` has gone into its `data`."""
-    kept = {key: value for key, value in secret.items() if key != "stringData"}
-    return kept | {"data": _secret_data(Field(secret))}
+def with_secret_data(obj: Json) -> Json:
+    """A Secret's `stringData` goes into its `data`. Any other kind stays as it is."""
+    if not _is_secret(obj):
+        return obj
+    kept = {key: value for key, value in obj.items() if key != "stringData"}
+    return kept | {"data": _secret_data(Field(obj))}
 
 
 def _is_secret(obj: Json) -> bool:

@@ -16,6 +16,7 @@ _READERS = {"stringValue": str, "intValue": int, "doubleValue": float, "boolValu
 
 def encode(spans: Iterable[Span], resource: Mapping[str, Any]) -> bytes:
     scope = {"scope": {"name": "jobmuster"}, "spans": [_encode_span(span) for span in spans]}
+    # Not `_pairs`: a resource's value may be a mapping, which its cache cannot take as a key.
     source = [{"key": key, "value": _value(value)} for key, value in resource.items()]
     entry = {"resource": {"attributes": source}, "scopeSpans": [scope]}
     return orjson.dumps({"resourceSpans": [entry]})
